@@ -1,0 +1,1 @@
+"""Cluster maps from hyperspectral scenes and multi-view data, without training labels."""

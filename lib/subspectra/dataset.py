@@ -1,0 +1,175 @@
+"""The data model: N samples seen in named views, perhaps laid out on grids."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import field, replace
+from typing import TYPE_CHECKING, Literal, TypeAlias, TypeVar
+
+import numpy as np
+
+from subspectra.blocks import Block, Lazy, Span, Step, split_rows
+from subspectra.parallel import in_order
+from subspectra.record import Record
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
+Kind: TypeAlias = Literal["scene", "views", "images"]
+Values: TypeAlias = "np.ndarray | Lazy | csr_array"
+Outcome = TypeVar("Outcome")
+
+
+class GroundLookup(Record):
+    """Puts a swath on the ground: each map cell names a pixel of the tile, or -1 for none."""
+
+    rows: np.ndarray
+    cols: np.ndarray
+    transform: tuple[float, ...]
+    crs: str
+
+
+class Tile(Record):
+    """The part of a grid that came from one input file, after any window."""
+
+    name: str  # unique in the dataset, and usable as a file name
+    rows: int
+    cols: int
+    top: int = 0
+    left: int = 0
+    transform: tuple[float, ...] | None = None  # all six terms, in rasterio's order
+    crs: str | None = None  # WKT
+    ground: GroundLookup | None = None
+
+    @property
+    def window(self) -> tuple[slice, slice]:
+        return slice(self.top, self.top + self.rows), slice(self.left, self.left + self.cols)
+
+
+class Grid(Record):
+    """A lattice of pixels. Tiles that adjoin share a grid, so spatial steps leave no seam."""
+
+    rows: int
+    cols: int
+    tiles: tuple[Tile, ...] = ()
+
+
+class View(Record):
+    """One samples × features array, and what is known about its columns."""
+
+    values: Values
+    wavelengths_nm: np.ndarray | None = None  # one for each column
+    nodata: float | None = None  # as stored; values that are not finite are no-data anyway
+    scale: np.ndarray | None = None  # physical value = stored × scale + offset, for each column
+    offset: np.ndarray | None = None
+    bands: np.ndarray | None = None  # each column's position in the file, if some were dropped
+    dropped: dict[str, tuple[int, ...]] = field(default_factory=dict)  # reason → positions
+
+    @property
+    def n_features(self) -> int:
+        return self.values.shape[1]
+
+    @property
+    def positions(self) -> np.ndarray:
+        return np.arange(self.n_features) if self.bands is None else self.bands
+
+    def read(self, span: Span) -> np.ndarray:
+        if isinstance(self.values, Lazy):
+            return self.values.read(span)
+        piece = self.values[span.samples]
+        return piece if isinstance(piece, np.ndarray) else piece.toarray()
+
+
+class Truth(Record):
+    """Reference labels, one for each sample: 0 is unlabelled, and class c is `names[c - 1]`."""
+
+    labels: np.ndarray
+    names: tuple[str, ...]
+    colours: tuple[str, ...] | None = None  # "#rrggbb"
+
+
+class Dataset(Record):
+    """Samples in named views. On grids, the samples are all pixels, grid by grid, row by row."""
+
+    views: dict[str, View]
+    grids: tuple[Grid, ...] = ()
+    valid: np.ndarray | None = None  # one flag for each sample; None means all are valid
+    image_shape: tuple[int, ...] | None = None
+    sample_ids: tuple[str, ...] | None = None
+    notes: tuple[str, ...] = ()  # what was assumed, in words for the report
+
+    @property
+    def kind(self) -> Kind:
+        return "scene" if self.grids else "images" if self.image_shape else "views"
+
+    @property
+    def first(self) -> View:
+        return next(iter(self.views.values()))
+
+    @property
+    def n_samples(self) -> int:
+        return self.first.values.shape[0]
+
+    @property
+    def mask(self) -> np.ndarray:
+        return np.ones(self.n_samples, bool) if self.valid is None else self.valid
+
+    @property
+    def shapes(self) -> list[tuple[int, int]]:
+        return [(grid.rows, grid.cols) for grid in self.grids] or [(self.n_samples, 1)]
+
+    def spans(self, width: int = 0, min_rows: int = 1) -> Sequence[Span]:
+        """Spans small enough for every view, its sources, and `width` values per sample."""
+        own = sum(view.n_features for view in self.views.values())
+        choices = [v.values.spans for v in self.views.values() if isinstance(v.values, Lazy)]
+        return max([*choices, split_rows(self.shapes, max(own, width), min_rows)], key=len)
+
+    def block(self, span: Span, halo: int = 0) -> Block:
+        """Read a span of all views, side by side."""
+        wide = span.widened(halo)
+        pieces = [view.read(wide) for view in self.views.values()]
+        values = pieces[0] if len(pieces) == 1 else np.hstack(pieces)
+        valid = np.ones(len(values), bool) if self.valid is None else self.valid[wide.samples]
+        core = slice(span.top - wide.top, span.bottom - wide.top)
+        return Block(values.reshape(*wide.shape, -1), valid.reshape(wide.shape), core, span)
+
+    def scan(self, work: Callable[[Block], Outcome], halo: int = 0) -> Iterator[Outcome]:
+        """Yield `work(block)` for every block, in order."""
+        return in_order(lambda span: work(self.block(span, halo)), self.spans())
+
+    def take(self, numbers: np.ndarray) -> np.ndarray:
+        """The samples with these ascending numbers, with all views side by side."""
+
+        def within(span: Span) -> np.ndarray:
+            low, high = np.searchsorted(numbers, [span.samples.start, span.samples.stop])
+            return numbers[low:high] - span.samples.start
+
+        spans = [span for span in self.spans() if len(within(span))]
+        return np.concatenate(list(in_order(lambda s: self.block(s).flat[within(s)], spans)))
+
+    def only(self, name: str) -> "Dataset":
+        return replace(self, views={name: self.views[name]})
+
+    def mapped(self, step: Step) -> View:
+        """The step's output for the joined views, computed when it is read."""
+        width = step.n_outputs(sum(view.n_features for view in self.views.values()))
+
+        def read(span: Span) -> np.ndarray:
+            return step.transform(self.block(span, step.halo)).reshape(-1, width)
+
+        return View(Lazy(width, np.dtype("float32"), read, self.spans(width)))
+
+    def transformed(self, steps: Mapping[str, Sequence[Step]]) -> "Dataset":
+        """Pass each view through its own chain of steps, lazily."""
+        views = dict(self.views)
+        for name, chain in steps.items():
+            for step in chain:
+                views[name] = replace(self, views={name: views[name]}).mapped(step)
+        return replace(self, views=views)
+
+    def on_tiles(self, flat: np.ndarray) -> dict[str, np.ndarray]:
+        """Cut an array with one entry for each sample into a picture for each tile."""
+        stops = np.cumsum([rows * cols for rows, cols in self.shapes])
+        return {
+            tile.name: part.reshape(grid.rows, grid.cols, *flat.shape[1:])[tile.window]
+            for grid, part in zip(self.grids, np.split(flat, stops[:-1]), strict=True)
+            for tile in grid.tiles
+        }
