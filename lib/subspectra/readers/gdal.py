@@ -1,0 +1,169 @@
+"""GeoTIFF, and whatever else GDAL reads."""
+
+import warnings
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from math import prod
+from pathlib import Path
+from uuid import uuid4
+
+import numpy as np
+import rasterio
+from affine import Affine
+from rasterio.enums import ColorInterp, MaskFlags
+from rasterio.errors import NotGeoreferencedWarning
+from rasterio.io import DatasetReader, MemoryFile
+from rasterio.windows import Window
+
+from subspectra.errors import InputError
+from subspectra.readers.binary import check_size
+from subspectra.readers.raster import Raster, hex_colour, nodata_value, per_band
+from subspectra.readers.sources import Source
+from subspectra.readers.stripes import striped
+from subspectra.readers.wavelengths import from_names, in_nanometres
+
+CACHE_BYTES = 2**26
+_RAW_DRIVERS = {"EHdr", "ENVI", "PAux", "GenBin", "RRASTER"}  # they read past the end as zeros
+
+# Georeferencing is optional, and catch_warnings is not safe among threads.
+warnings.filterwarnings("ignore", category=NotGeoreferencedWarning)
+
+
+def open_gdal(source: Source) -> Raster:
+    address = _address(source)
+    with _opened(address) as file:
+        _check_complete(file, source.path)
+        indexes = [
+            index
+            for index, meaning in zip(file.indexes, file.colorinterp, strict=True)
+            if not (meaning == ColorInterp.alpha and _alpha_is_mask(file))
+        ]
+        shape = (file.height, file.width, len(indexes))
+        dtype = np.result_type(*(file.dtypes[index - 1] for index in indexes))
+        fills = [nodata_value(value, dtype) for value in file.nodatavals]
+        mixed = len(set(fills)) > 1 or len(set(file.dtypes)) > 1
+        has_mask = MaskFlags.per_dataset in file.mask_flag_enums[0]
+        scales, offsets = (
+            np.take(of, np.subtract(indexes, 1)) for of in (file.scales, file.offsets)
+        )
+
+        def fetch(rows: slice, cols: slice) -> np.ndarray:
+            with _opened(address) as file:
+                window = Window.from_slices(rows, cols)
+                if mixed:
+                    bands = [file.read(index, window=window, masked=True) for index in indexes]
+                    return np.ma.dstack(bands).astype(np.result_type(dtype, "f4")).filled(np.nan)
+                return file.read(indexes, window=window).transpose(1, 2, 0)
+
+        def fetch_valid(rows: slice, cols: slice) -> np.ndarray:
+            with _opened(address) as file:
+                return file.read_masks(1, window=Window.from_slices(rows, cols)) > 0
+
+        tags = [{key.lower(): text for key, text in file.tags(i).items()} for i in indexes]
+        transform, crs = _georeferencing(file)
+        return Raster(
+            source,
+            shape,
+            striped(fetch, shape, dtype, file.block_shapes[0][0]),
+            fetch_valid if has_mask else None,
+            wavelengths_nm=_wavelengths(file, indexes, tags),
+            bad_bands=tuple(n for n, tag in enumerate(tags) if float(tag.get("bbl", 1)) == 0),
+            nodata=None if mixed else fills[0],
+            scale=per_band(scales, len(indexes), 1),
+            offset=per_band(offsets, len(indexes), 0),
+            transform=transform,
+            crs=crs,
+            class_colours=_colours(file),
+            files=tuple(_files(file)),
+        )
+
+
+def envi_georeferencing(fields: Mapping[str, str]) -> tuple[Affine | None, str | None]:
+    """Let GDAL interpret ENVI's map fields, so that maps overlay their scenes in QGIS."""
+    lines = ["ENVI", "samples = 2", "lines = 2", "bands = 1", "data type = 1", "interleave = bsq"]
+    for key in ("map info", "projection info", "coordinate system string"):
+        if key in fields:
+            lines.append(f"{key} = {{{fields[key].replace(chr(10), '')}}}")
+    folder = uuid4().hex
+    with (
+        MemoryFile("\n".join([*lines, ""]).encode(), dirname=folder, filename="map.hdr"),
+        MemoryFile(bytes(4), dirname=folder, filename="map.img") as pixels,
+        _opened(pixels.name) as file,
+    ):
+        return _georeferencing(file)
+
+
+@contextmanager
+def _opened(address: str) -> Iterator[DatasetReader]:
+    """A handle serves one thread only, and closing it frees its share of GDAL's cache."""
+    with rasterio.Env(GDAL_CACHEMAX=CACHE_BYTES), rasterio.open(address) as file:
+        yield file
+
+
+def _address(source: Source) -> str:
+    path = str(source.path.absolute())
+    with _opened(path) as file:
+        if file.count and not source.name:
+            return path
+        # `subdatasets` strips the quotes that paths with colons or spaces need.
+        tags = file.tags(ns="SUBDATASETS")
+    parts = {text.rpartition(":")[2].strip('/"'): text for k, text in tags.items() if "NAME" in k}
+    if source.name in parts:
+        return parts[source.name]
+    if not parts:
+        raise InputError(f"{source.path} has no named parts. Leave out `::{source.name}`.")
+    raise InputError(f"{source.path} holds {', '.join(parts)}. Pick one as FILE::NAME.")
+
+
+def _alpha_is_mask(file: DatasetReader) -> bool:
+    """GDAL calls the fourth band of any byte TIFF alpha by default, even if it is infrared."""
+    if MaskFlags.alpha not in file.mask_flag_enums[0]:
+        return file.count > 4
+    return True
+
+
+def _check_complete(file: DatasetReader, path: Path) -> None:
+    if file.driver in _RAW_DRIVERS:
+        check_size(path, prod(file.shape) * file.count * np.dtype(file.dtypes[0]).itemsize)
+    if file.driver == "GTiff":
+        height, width = file.block_shapes[0]
+        last = f"{(file.width - 1) // width}_{(file.height - 1) // height}"
+        start, length = (
+            int(file.get_tag_item(f"BLOCK_{key}_{last}", "TIFF", bidx=file.count) or 0)
+            for key in ("OFFSET", "SIZE")
+        )
+        check_size(path, start + length)
+
+
+def _georeferencing(file: DatasetReader) -> tuple[Affine | None, str | None]:
+    # Without a transform a CRS places nothing; GDAL makes one up for ERDAS files.
+    if file.transform.is_identity or file.transform.is_degenerate:
+        return None, None
+    return file.transform, file.crs.to_wkt() if file.crs else None
+
+
+def _wavelengths(
+    file: DatasetReader, indexes: list[int], tags: list[dict[str, str]]
+) -> np.ndarray | None:
+    if all("wavelength" in tag for tag in tags):
+        unit = tags[0].get("wavelength_units") or file.tags().get("wavelength_units")
+        return in_nanometres([tag["wavelength"].split()[0] for tag in tags], unit)
+    centres = [file.tags(index, ns="IMAGERY").get("CENTRAL_WAVELENGTH_UM") for index in indexes]
+    if all(centres):
+        return in_nanometres(centres, "um")
+    descriptions = file.descriptions
+    return from_names([descriptions[index - 1] for index in indexes])
+
+
+def _colours(file: DatasetReader) -> dict[int, str]:
+    if file.colorinterp[0] != ColorInterp.palette:
+        return {}
+    return {value: hex_colour(colour) for value, colour in file.colormap(1).items()}
+
+
+def _files(file: DatasetReader) -> Iterator[Path]:
+    yield from filter(Path.is_file, map(Path, file.files))
+    for member in file.files[1:] if file.driver == "VRT" else []:
+        with _opened(member) as part:
+            _check_complete(part, Path(member))
+            yield from _files(part)

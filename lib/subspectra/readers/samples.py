@@ -1,0 +1,128 @@
+"""Matrices as a dataset: views of the same samples, each perhaps in several files."""
+
+from dataclasses import replace
+from math import prod
+from typing import Any
+
+import numpy as np
+
+from subspectra.dataset import Dataset, Values
+from subspectra.errors import InputError, SettingsError
+from subspectra.readers.bands import BandChoice
+from subspectra.readers.cubes import dense, is_column_major
+from subspectra.readers.matrix import Matrix
+from subspectra.readers.options import Bands, DataOptions
+from subspectra.readers.raster import numeric_dtype, shape_text
+from subspectra.readers.sources import reading
+
+
+class Samples:
+    """Checks all that headers can tell when it is made, and loads values only on request."""
+
+    def __init__(self, views: dict[str, list[Matrix]], options: DataOptions) -> None:
+        self.views = {name: _appended(parts) for name, parts in views.items()}
+        name, first = next(iter(self.views.items()))
+        for key in ("window", "mask", "shape", "stack"):
+            if getattr(options, key):
+                raise SettingsError(
+                    f"`{key}` needs a scene, but {_described(first)} has no grid. Remove `{key}`."
+                )
+        self.n_samples = first.shape[0]
+        self.ids = _check_same_samples(list(self.views.values()))
+        self.views[name] = first = _as_pictures(first, options)
+        self.choices = {
+            key: BandChoice(view, options.bands if key == name else Bands())
+            for key, view in self.views.items()
+        }
+        self.image_shape = None if self.choices[name].dropped else first.image_shape
+        self.kind = "images" if self.image_shape else "views"
+        self.notes = [note for view in self.views.values() for note in view.notes]
+
+    def dataset(self) -> Dataset:
+        views = {}
+        for name, matrix in self.views.items():
+            choice = self.choices[name]
+            with reading(matrix.source):
+                values = as_values(matrix.load(), matrix.source)
+            views[name] = choice.view(values[:, choice.kept] if choice.dropped else values)
+        notes = tuple(dict.fromkeys(self.notes))
+        return Dataset(views, image_shape=self.image_shape, sample_ids=self.ids, notes=notes)
+
+
+def as_values(matrix: Any, source: object) -> Any:
+    """A dense array in native byte order, or a CSR array."""
+    dtype = numeric_dtype(matrix.dtype, source)
+    if isinstance(matrix, np.ndarray):
+        return np.asarray(matrix, dtype)
+    from scipy.sparse import csr_array
+
+    return csr_array(matrix, dtype=dtype)
+
+
+def _described(matrix: Matrix) -> str:
+    return f"{matrix.source} ({shape_text(matrix.shape)})"
+
+
+def _appended(parts: list[Matrix]) -> Matrix:
+    first = parts[0]
+    for part in parts:
+        facts = ("image_shape", "wavelengths_nm", "nodata", "scale", "offset", "columns")
+        differing = [k for k in facts if not np.array_equal(getattr(part, k), getattr(first, k))]
+        if part.shape[1] != first.shape[1] or differing:
+            raise InputError(
+                f"{_described(first)} and {_described(part)} have different features, so they are "
+                "not parts of one data set. If they are views, list them under `views` or --view."
+            )
+
+    def load() -> Values:
+        loaded = [part.load() for part in parts]
+        if all(isinstance(values, np.ndarray) for values in loaded):
+            return np.concatenate(loaded)
+        from scipy.sparse import csr_array, vstack
+
+        return vstack([csr_array(values) for values in loaded])
+
+    ids = tuple(name for part in parts for name in part.ids or ())
+    count = sum(part.shape[0] for part in parts)
+    return replace(
+        first,
+        shape=(count, first.shape[1]),
+        load=load if len(parts) > 1 else first.load,
+        ids=ids if len(ids) == count else None,
+        notes=tuple(note for part in parts for note in part.notes),
+    )
+
+
+def _check_same_samples(views: list[Matrix]) -> tuple[str, ...] | None:
+    """Returns the samples' ids, if any view has them."""
+    named = next((view for view in views if view.ids), views[0])
+    for view in views:
+        if view.shape[0] != named.shape[0]:
+            raise InputError(
+                f"{_described(named)} and {_described(view)} have different numbers of samples. "
+                "Every view needs one row for each sample; set `samples_in` if they are columns."
+            )
+        if view.ids and named.ids and view.ids != named.ids:
+            ours, theirs = next(p for p in zip(named.ids, view.ids, strict=True) if p[0] != p[1])
+            raise InputError(
+                f"{named.source} has sample {ours!r} where {view.source} has {theirs!r}. "
+                "List the same samples in the same order in every view."
+            )
+    return named.ids
+
+
+def _as_pictures(matrix: Matrix, options: DataOptions) -> Matrix:
+    shape = options.image_shape
+    if shape is None or shape == matrix.image_shape:
+        return matrix
+    if matrix.image_shape or prod(shape) != matrix.shape[1]:
+        raise SettingsError(
+            f"`image_shape` is {shape_text(shape)}, but each sample of {matrix.source} is "
+            f"{shape_text(matrix.image_shape or matrix.shape[1:])} values. Correct `image_shape`."
+        )
+
+    def by_rows() -> np.ndarray:
+        return dense(matrix.load()).reshape(-1, *shape, order="F").reshape(matrix.shape)
+
+    load = by_rows if is_column_major(matrix.source, options) else matrix.load
+    return replace(matrix, load=load, image_shape=shape)
