@@ -30,23 +30,33 @@ class Span:
     def shape(self) -> tuple[int, int]:
         return self.bottom - self.top, self.cols
 
+    def rows(self, top: int, bottom: int) -> "Span":
+        """Other rows of the same grid, as far as it has them."""
+        return replace(self, top=max(top, 0), bottom=min(bottom, self.grid_rows))
+
     def widened(self, halo: int) -> "Span":
-        return replace(
-            self, top=max(self.top - halo, 0), bottom=min(self.bottom + halo, self.grid_rows)
-        )
+        return self.rows(self.top - halo, self.bottom + halo)
+
+    def split(self, height: int) -> list["Span"]:
+        tops = range(self.top, self.bottom, height)
+        return [self.rows(top, min(top + height, self.bottom)) for top in tops]
+
+
+def whole_grids(shapes: Sequence[tuple[int, int]]) -> list[Span]:
+    spans, start = [], 0
+    for grid, (rows, cols) in enumerate(shapes):
+        spans.append(Span(grid, 0, rows, rows, cols, start))
+        start += rows * cols
+    return spans
 
 
 def split_rows(shapes: Sequence[tuple[int, int]], width: int, min_rows: int = 1) -> list[Span]:
     """Cover grids of these shapes with spans that suit `width` values per sample."""
-    spans, start = [], 0
-    for grid, (rows, cols) in enumerate(shapes):
-        height = max(min_rows, BLOCK_VALUES // (cols * max(width, 1)))
-        spans += [
-            Span(grid, top, min(top + height, rows), rows, cols, start)
-            for top in range(0, rows, height)
-        ]
-        start += rows * cols
-    return spans
+    return [
+        span
+        for grid in whole_grids(shapes)
+        for span in grid.split(max(min_rows, BLOCK_VALUES // (grid.cols * max(width, 1))))
+    ]
 
 
 @dataclass(frozen=True)

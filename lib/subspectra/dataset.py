@@ -15,6 +15,8 @@ if TYPE_CHECKING:
 
 Kind: TypeAlias = Literal["scene", "views", "images"]
 Values: TypeAlias = "np.ndarray | Lazy | csr_array"
+Columns: TypeAlias = np.ndarray | slice
+ALL = slice(None)
 Outcome = TypeVar("Outcome")
 
 
@@ -101,6 +103,12 @@ class Dataset(Record):
         return "scene" if self.grids else "images" if self.image_shape else "views"
 
     @property
+    def title(self) -> str:
+        """Names the data in a message."""
+        names = [tile.name for grid in self.grids for tile in grid.tiles] or list(self.views)
+        return ", ".join(names[:3]) + (", …" if len(names) > 3 else "")
+
+    @property
     def first(self) -> View:
         return next(iter(self.views.values()))
 
@@ -131,11 +139,13 @@ class Dataset(Record):
         core = slice(span.top - wide.top, span.bottom - wide.top)
         return Block(values.reshape(*wide.shape, -1), valid.reshape(wide.shape), core, span)
 
-    def scan(self, work: Callable[[Block], Outcome], halo: int = 0) -> Iterator[Outcome]:
-        """Yield `work(block)` for every block, in order."""
-        return in_order(lambda span: work(self.block(span, halo)), self.spans())
+    def scan(
+        self, work: Callable[[Block], Outcome], spans: Sequence[Span] | None = None
+    ) -> Iterator[Outcome]:
+        """Yield `work(block)` for these spans, or for all, in order."""
+        return in_order(lambda span: work(self.block(span)), spans or self.spans())
 
-    def take(self, numbers: np.ndarray) -> np.ndarray:
+    def take(self, numbers: np.ndarray, columns: Columns = ALL) -> np.ndarray:
         """The samples with these ascending numbers, with all views side by side."""
 
         def within(span: Span) -> np.ndarray:
@@ -143,7 +153,13 @@ class Dataset(Record):
             return numbers[low:high] - span.samples.start
 
         spans = [span for span in self.spans() if len(within(span))]
-        return np.concatenate(list(in_order(lambda s: self.block(s).flat[within(s)], spans)))
+        pieces = self.scan(lambda block: block.flat[within(block.span)][:, columns], spans)
+        return np.concatenate(list(pieces))
+
+    def take_anywhere(self, numbers: np.ndarray, columns: Columns = ALL) -> np.ndarray:
+        """As `take`, for numbers in any shape and order. The number -1 gives zeros."""
+        wanted, place = np.unique(numbers.clip(0), return_inverse=True)
+        return np.where(numbers[..., None] >= 0, self.take(wanted, columns)[place], 0)
 
     def only(self, name: str) -> "Dataset":
         return replace(self, views={name: self.views[name]})

@@ -1,0 +1,16 @@
+# The demo. config/README.md describes every setting.
+output: ../results
+data_root: package:tensorly/datasets/data
+credits: >-
+  Indian Pines: M. F. Baumgardner, L. L. Biehl and D. A. Landgrebe, Purdue University Research
+  Repository, doi:10.4231/R7RX991C, CC BY 3.0, as shipped by TensorLy.
+
+datasets:
+  indian_pines:
+    data: Indian_pines_corrected.npy
+    truth: Indian_pines_gt.npy
+    n_clusters: 16
+
+runs:
+  kmeans: {method: kmeans}
+  egcsc: {method: egcsc}

@@ -1,0 +1,104 @@
+"""Which stages a run needs, and with what settings. Every driver follows this chain."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from subspectra.errors import SettingsError
+from subspectra.methods.registry import find_method
+from subspectra.settings import MethodSettings, Preparation
+
+
+@dataclass(frozen=True)
+class Link:
+    """A stage's settings, and the stages whose records it takes."""
+
+    parents: tuple[str, ...]
+    settings: Mapping[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Outline:
+    """What is known of a dataset before its values are read."""
+
+    on_grid: bool
+    n_samples: int
+    has_truth: bool
+
+
+def build_chain(
+    outline: Outline, preparation: Preparation, settings: MethodSettings, seed: int, where: str = ""
+) -> dict[str, Link]:
+    """The stages in order. The driver supplies `ingest` and `truth`."""
+    method = find_method(settings.method)
+    given = settings.model_dump(include={"features", "graph", "fit"})
+    sections = method.resolve(given, outline.on_grid, where)
+    features, n_clusters = sections["features"], preparation.n_clusters
+    reduction = {key: features.pop(key) for key in ("reduction", "n_components", "rescale")}
+    _check_truth(outline, preparation, settings)
+    _check_size(outline, n_clusters, features, method.bytes_per_pair)
+
+    chain = {"ingest": Link(())}
+    if outline.has_truth:
+        chain["truth"] = Link(())
+
+    def add(stage: str, parents: str, **settings: Any) -> None:
+        chain[stage] = Link(tuple(name for name in parents.split() if name in chain), settings)
+
+    add("clean", "ingest")
+    if reduction["reduction"] != "none":
+        add("reduce", "ingest clean", **reduction)
+    add("features", "ingest clean reduce" + " truth" * settings.labelled_only, **features)
+    if n_clusters == "truth":
+        add("choose_k", "features truth")
+    if sections.get("graph", {}).get("n_neighbors"):
+        add("graph", "features", **sections["graph"], device=settings.device)
+    add(
+        "fit",
+        "features choose_k graph",
+        implementation=method.implementation,
+        settings=sections["fit"],
+        seed=seed,
+        device=settings.device,
+        **({} if "choose_k" in chain else {"n_clusters": n_clusters}),
+    )
+    add("cluster", "features fit", seed=seed)
+    add("assign", "ingest clean reduce features cluster")
+    add("describe", "ingest clean cluster assign")
+    add("preview", "ingest clean")
+    if outline.has_truth:
+        add("evaluate", "assign truth")
+    return chain
+
+
+def uses_of_truth(preparation: Preparation, settings: MethodSettings) -> list[str]:
+    uses = {
+        "labelled_only": settings.labelled_only,
+        "n_clusters: truth": preparation.n_clusters == "truth",
+    }
+    return [use for use, wanted in uses.items() if wanted]
+
+
+def _check_truth(outline: Outline, preparation: Preparation, settings: MethodSettings) -> None:
+    if (uses := uses_of_truth(preparation, settings)) and not outline.has_truth:
+        raise SettingsError(f"`{uses[0]}` needs reference labels. Give the dataset a `truth`.")
+
+
+def _check_size(
+    outline: Outline, n_clusters: int | str, features: Mapping[str, Any], bytes_per_pair: int
+) -> None:
+    if isinstance(n_clusters, int) and n_clusters > outline.n_samples:
+        raise SettingsError(
+            f"n_clusters is {n_clusters}, but the data has only n_samples={outline.n_samples}. "
+            "Lower n_clusters."
+        )
+    limit = "max_exact" if outline.n_samples <= features["max_exact"] else "n_representatives"
+    n_fitted = min(outline.n_samples, features[limit])
+    needed = bytes_per_pair * n_fitted**2
+    installed = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
+    if needed > installed:
+        raise SettingsError(
+            f"Fitting on {n_fitted:,} samples can take {needed / 1e9:,.0f} GB, and this machine "
+            f"has {installed / 1e9:.0f} GB. Lower features.{limit}, or use a window."
+        )

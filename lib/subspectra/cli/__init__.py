@@ -1,0 +1,148 @@
+"""The `subspectra` command. Heavy imports wait until a command needs them."""
+
+import json
+import os
+import sys
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from subspectra.errors import SubspectraError
+
+app = typer.Typer(
+    help="Cluster maps and reports from hyperspectral scenes, without training labels.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+
+Inputs = Annotated[
+    list[str],
+    typer.Argument(
+        metavar="INPUT...", help="A file or FILE::NAME. Several are tiles of one scene."
+    ),
+]
+Out = Annotated[Path, typer.Option(metavar="DIR", help="The folder for the results.")]
+Changes = Annotated[
+    list[str] | None,
+    typer.Option("--set", metavar="KEY=VALUE", help="A dotted setting, with a YAML value."),
+]
+Cores = Annotated[str, typer.Option("--cores", "-c", metavar="N", help="How many cores to use.")]
+
+
+@app.command()
+def demo(out: Out = Path("results"), cores: Cores = "all") -> None:
+    """Cluster the Indian Pines scene, and write a report."""
+    from subspectra.bundled import DEMO_CONFIG
+
+    _run_file(DEMO_CONFIG, out, [], cores, [])
+
+
+@app.command()
+def cluster(
+    inputs: Inputs,
+    out: Out,
+    n_clusters: Annotated[
+        str | None, typer.Option("-k", metavar="N|auto|truth", help="How many clusters to find.")
+    ] = None,
+    method: Annotated[str | None, typer.Option(metavar="NAME", help="See `methods`.")] = None,
+    truth: Annotated[str | None, typer.Option(metavar="FILE", help="Labels to score by.")] = None,
+    view: Annotated[list[str] | None, typer.Option(metavar="FILE", help="Another view.")] = None,
+    mask: Annotated[str | None, typer.Option(metavar="FILE", help="What to cluster.")] = None,
+    seed: Annotated[list[int] | None, typer.Option(metavar="N", help="[default: 0]")] = None,
+    changes: Changes = None,
+    cores: Cores = "all",
+) -> None:
+    """Cluster a scene or a table. DIR/config.yaml records the settings."""
+    from subspectra.cli.launch import launch
+    from subspectra.cli.one_dataset import check_replaceable, config_for, save_config
+
+    dataset = {"n_clusters": n_clusters, "truth": truth, "mask": mask}
+    config = config_for(inputs, view or [], dataset, method, seed or [0], _parsed(changes))
+    check_replaceable(out / "config.yaml")
+    launch(config, out, cores, [])
+    save_config(out / "config.yaml", config)
+
+
+@app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})
+def run(
+    context: typer.Context,
+    config: Annotated[Path, typer.Argument(metavar="CONFIG", help="A YAML config file.")],
+    out: Annotated[Path | None, typer.Option(metavar="DIR", help="Instead of `output`.")] = None,
+    changes: Changes = None,
+    cores: Cores = "all",
+) -> None:
+    """Run a config. Options that are not listed here go to Snakemake, such as --dry-run."""
+    _run_file(config, out, changes, cores, context.args)
+
+
+@app.command()
+def inspect(
+    file: Annotated[str, typer.Argument(metavar="FILE")],
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
+    changes: Changes = None,
+) -> None:
+    """Show how a file is understood."""
+    from subspectra.readers.describe import describe, format_description
+
+    description = describe(_data_options([file], changes))
+    print(json.dumps(description, indent=2) if as_json else format_description(description))
+
+
+@app.command()
+def methods() -> None:
+    """List the clustering methods."""
+    from subspectra.methods.registry import DEFAULT_METHOD, METHODS, find_method
+
+    for name in METHODS:
+        print(f"{name:<10}{find_method(name).summary}{' (default)' * (name == DEFAULT_METHOD)}")
+
+
+def _run_file(
+    path: Path, out: Path | None, changes: list[str] | None, cores: str, options: list[str]
+) -> None:
+    from subspectra.cli.launch import launch
+    from subspectra.config import read_config, set_key
+
+    config = read_config(path)
+    for key, value in _parsed(changes).items():
+        if key in {"output", "data_root"} and not str(value).startswith("package:"):
+            value = Path(str(value)).expanduser().absolute().as_posix()  # as typed in this shell
+        set_key(config, key, value)
+    if out is not None:
+        config["output"] = os.fspath(out.absolute())
+    launch(config, path.parent, cores, options)
+
+
+def _data_options(inputs: list[str], changes: list[str] | None) -> Any:
+    from subspectra.config import set_key
+    from subspectra.readers.options import DataOptions
+    from subspectra.strict import checked
+
+    options: dict[str, Any] = {"data": inputs[0] if len(inputs) == 1 else inputs}
+    for key, value in _parsed(changes).items():
+        set_key(options, key, value)
+    return checked(DataOptions, options)
+
+
+def _parsed(changes: list[str] | None) -> dict[str, Any]:
+    from subspectra.config import parse_yaml
+
+    parsed = {}
+    for change in changes or []:
+        key, separator, value = change.partition("=")
+        if not separator:
+            raise SubspectraError(f"--set {change} has no value. Write it as KEY=VALUE.")
+        parsed[key.strip()] = parse_yaml(value, f"--set {key}")
+    return parsed
+
+
+def main() -> None:
+    try:
+        app()
+    except SubspectraError as error:
+        sys.exit(f"Error: {error}")
+    except OSError as error:
+        sys.exit(f"Error: {error}. Check the path, its permissions and the disk's free space.")

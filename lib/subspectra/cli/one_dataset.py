@@ -1,0 +1,77 @@
+"""The config that `subspectra cluster` makes from its arguments."""
+
+import re
+from collections.abc import Mapping, Sequence
+from io import StringIO
+from pathlib import Path
+from typing import Any
+
+from ruamel.yaml import YAML
+
+from subspectra.config import set_run_or_dataset_key
+from subspectra.errors import OutputError
+from subspectra.files import write_text
+from subspectra.keys import digest
+from subspectra.methods.registry import DEFAULT_METHOD
+from subspectra.readers.sources import expand
+from subspectra.settings import RESERVED_NAMES, DatasetSettings
+from subspectra.strict import checked
+
+HEADING = "# Written by `subspectra cluster`, which replaces it unless it was edited. Checksum: "
+
+
+def config_for(
+    inputs: Sequence[str],
+    views: Sequence[str],
+    dataset_options: Mapping[str, str | None],
+    method: str | None,
+    seeds: Sequence[int],
+    changes: Mapping[str, Any],
+) -> dict[str, Any]:
+    """Its paths are absolute, except that the output is the folder that it is saved in."""
+    dataset: dict[str, Any] = {"data": inputs[0] if len(inputs) == 1 else list(inputs)}
+    dataset |= {key: value for key, value in dataset_options.items() if value is not None}
+    if views:
+        names = [_name([view]) for view in views]
+        unique = [
+            f"{name}_{n}" if names.count(name) > 1 else name for n, name in enumerate(names, 1)
+        ]
+        dataset["views"] = dict(zip(unique, views, strict=True))
+    run: dict[str, Any] = {"method": method or DEFAULT_METHOD}
+    for key, value in changes.items():
+        if key == "seeds":
+            seeds = value
+        else:
+            set_run_or_dataset_key(dataset, run, key, value)
+    rooted = checked(DatasetSettings, dataset).rooted(Path.cwd())
+    return {
+        "output": ".",
+        "seeds": seeds,
+        "datasets": {_name(inputs): rooted.model_dump(mode="json", exclude_unset=True)},
+        "runs": {re.sub(r"\W", "_", str(run["method"])): run},
+    }
+
+
+def _name(inputs: Sequence[str]) -> str:
+    """The file's name or, for several files, their folder's."""
+    sources = expand(list(inputs))
+    name = sources[0].stem if len(sources) == 1 else sources[0].path.absolute().parent.name
+    name = "".join(filter(str.isprintable, name)).replace("\\", "_").lstrip(".")
+    return "data" if name.lower() in {"", *RESERVED_NAMES} else name
+
+
+def check_replaceable(path: Path) -> None:
+    if path.exists():
+        heading, _, body = path.read_text(encoding="utf-8", errors="replace").partition("\n")
+        if heading != HEADING + digest(body):
+            raise OutputError(
+                f"{path} was written or edited by someone else, and would be overwritten. "
+                f"Run it with `subspectra run {path}`, or choose another --out."
+            )
+
+
+def save_config(path: Path, config: Mapping[str, Any]) -> None:
+    yaml, body = YAML(), StringIO()
+    yaml.width = 4096
+    yaml.dump(config, body)
+    write_text(path, f"{HEADING}{digest(body.getvalue())}\n{body.getvalue()}")

@@ -1,0 +1,114 @@
+"""A scikit-learn estimator for each method, generated from its declaration."""
+
+from dataclasses import field, make_dataclass
+from functools import cache
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator, ClusterMixin
+from sklearn.utils import Tags, check_random_state
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from subspectra.dataset import Dataset, View
+from subspectra.in_memory import Records
+from subspectra.methods.registry import METHODS, find_method
+from subspectra.partition.nearest import labels_of
+
+SIZE_LIMITS = ("max_exact", "n_representatives")
+
+
+class MethodEstimator(ClusterMixin, BaseEstimator):
+    """Clusters the rows of X as they are: no reduction, patches or scaling."""
+
+    method: ClassVar[str]
+    sections: ClassVar[dict[str, list[str]]]
+    n_clusters: int
+    device: str
+    random_state: Any
+
+    def fit(self, X: Any, y: None = None) -> Self:
+        data = self._dataset(X, reset=True)
+        settings = {
+            section: {name: getattr(self, name) for name in names}
+            for section, names in self.sections.items()
+        }
+        settings["features"] |= {"reduction": "none", "unit_length": False}
+        general = {"method": self.method, "n_clusters": self.n_clusters, "device": self.device}
+        records = Records(data, None, settings | general, _seed(self.random_state))
+        clusters = records["cluster"]
+        self.classifier_ = clusters.classifier
+        self.notes_ = clusters.notes
+        self.form_ = records["features"].form
+        self.labels_ = (
+            clusters.labels if len(clusters.labels) == data.n_samples else self._extend(data)
+        )
+        return self
+
+    def predict(self, X: Any) -> np.ndarray:
+        """The cluster of each sample's nearest fitted sample or centre."""
+        check_is_fitted(self)
+        return self._extend(self._dataset(X, reset=False))
+
+    def _extend(self, data: Dataset) -> np.ndarray:
+        return labels_of(Dataset({"assignment": data.mapped(self.classifier_)})).astype(np.intp) - 1
+
+    def _dataset(self, X: Any, reset: bool) -> Dataset:
+        values = validate_data(self, X, reset=reset, dtype=np.float32, accept_sparse="csr")
+        return Dataset({"X": View(values)})
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = True
+        return tags
+
+
+def _seed(random_state: Any) -> int:
+    if isinstance(random_state, int | np.integer):
+        return int(random_state)
+    return int(check_random_state(random_state).randint(2**31))
+
+
+@cache
+def estimator_class(name: str) -> type[MethodEstimator]:
+    method = find_method(name)
+    defaults = method.resolve({}, on_grid=False)
+    sections = {section: list(values) for section, values in defaults.items()}
+    sections["features"] = list(SIZE_LIMITS)
+    parameters = {
+        key: (defaults[section][key], method.sections[section].model_fields[key].description)
+        for section in reversed(sections)
+        for key in sections[section]
+    } | {
+        "device": ("cpu", "Where PyTorch computes: cpu, cuda or auto."),
+        "random_state": (None, "Seeds the method."),
+    }
+    listed = "".join(
+        f"{key} : default={default!r}\n    {text}\n" for key, (default, text) in parameters.items()
+    )
+    generated = make_dataclass(
+        method.title,
+        [
+            ("n_clusters", Any, field(default=8)),
+            *(
+                (key, Any, field(default=value, kw_only=True))
+                for key, (value, _) in parameters.items()
+            ),
+        ],
+        bases=(MethodEstimator,),
+        namespace={"method": name, "sections": sections},
+        eq=False,
+        repr=False,
+    )
+    generated.__module__ = __name__
+    generated.__doc__ = (
+        f"{method.summary}\n\n{method.citation}\n\nParameters\n----------\n"
+        f"n_clusters : default=8\n    How many clusters to find.\n{listed}"
+    )
+    return generated
+
+
+def __getattr__(title: str) -> type[MethodEstimator]:
+    for name in METHODS:
+        if find_method(name).title == title:
+            return estimator_class(name)
+    raise AttributeError(f"module {__name__!r} has no attribute {title!r}")

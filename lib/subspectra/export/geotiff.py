@@ -1,0 +1,98 @@
+"""Per-pixel results as GeoTIFFs that overlay their inputs."""
+
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import rasterio
+from rasterio.errors import NotGeoreferencedWarning
+from rasterio.windows import Window
+
+from subspectra.blocks import Span
+from subspectra.dataset import Dataset, Tile
+from subspectra.export.palette import rgb
+from subspectra.files import replacing
+
+BLOCK_SIDE = 256
+GDAL_CACHE_BYTES = 2**26
+
+
+@dataclass(frozen=True)
+class Layer:
+    """One column of an assignment, and how it is stored."""
+
+    name: str
+    column: int
+    dtype: str = "float32"
+    nodata: float = np.nan
+    colours: Sequence[str] = ()  # of the values from 1
+
+
+def write_tile(
+    assignment: Dataset, grid: Span, tile: Tile, layers: Sequence[Layer], paths: Sequence[Path]
+) -> None:
+    """`grid` spans the whole grid that the tile lies on."""
+    with ExitStack() as stack:
+        stack.enter_context(rasterio.Env(GDAL_CACHEMAX=GDAL_CACHE_BYTES))
+        rasters = [
+            stack.enter_context(_created(path, tile, layer))
+            for path, layer in zip(paths, layers, strict=True)
+        ]
+        for top, values, valid in _strips(assignment, grid, tile):
+            window = Window(0, top, valid.shape[1], valid.shape[0])
+            for raster, layer in zip(rasters, layers, strict=True):
+                band = np.where(valid, values[..., layer.column], layer.nodata)
+                raster.write(band.astype(layer.dtype), 1, window=window)
+
+
+def _strips(
+    assignment: Dataset, grid: Span, tile: Tile
+) -> Iterator[tuple[int, np.ndarray, np.ndarray]]:
+    """Whole rows of TIFF blocks, so that none is compressed twice."""
+
+    def rows(top: int, bottom: int) -> tuple[np.ndarray, np.ndarray]:
+        block = assignment.block(grid.rows(tile.top + top, tile.top + bottom))
+        return block.values[:, tile.window[1]], block.valid[:, tile.window[1]]
+
+    if tile.ground is None:
+        for top in range(0, tile.rows, BLOCK_SIDE):
+            yield top, *rows(top, min(top + BLOCK_SIDE, tile.rows))
+    else:
+        values, valid = rows(0, tile.rows)
+        source = tile.ground.rows, tile.ground.cols
+        yield 0, values[source], valid[source] & (tile.ground.rows >= 0)
+
+
+@contextmanager
+def _created(path: Path, tile: Tile, layer: Layer) -> Iterator[Any]:
+    place = tile.ground or tile
+    height, width = tile.ground.rows.shape if tile.ground else (tile.rows, tile.cols)
+    with replacing(path) as partial, warnings.catch_warnings():
+        warnings.simplefilter("ignore", NotGeoreferencedWarning)
+        with rasterio.open(
+            partial,
+            "w",
+            driver="GTiff",
+            height=height,
+            width=width,
+            count=1,
+            dtype=layer.dtype,
+            nodata=layer.nodata,
+            crs=place.crs,
+            transform=place.transform and rasterio.Affine(*place.transform[:6]),
+            tiled=True,
+            blockxsize=BLOCK_SIDE,
+            blockysize=BLOCK_SIDE,
+            compress="deflate",
+            zlevel=1,
+            bigtiff="if_safer",
+        ) as raster:
+            raster.set_band_description(1, layer.name)
+            if layer.colours:
+                table = {n: (*rgb(colour), 255) for n, colour in enumerate(layer.colours, 1)}
+                raster.write_colormap(1, {0: (0, 0, 0, 0), **table})
+            yield raster

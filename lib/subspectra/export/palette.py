@@ -1,0 +1,37 @@
+"""Cluster colours. A cluster's colour depends only on its number."""
+
+from functools import cache
+
+import numpy as np
+
+FIRST_COLOURS = ["#2060c8", "#f29a1f", "#2f9e44", "#d6282b"]
+# From linear sRGB to Oklab (Ottosson, 2020), where distance follows perceived difference.
+_TO_CONES = np.array([[0.4122, 0.5363, 0.0514], [0.2119, 0.6807, 0.1074], [0.0883, 0.2817, 0.63]])
+_TO_OKLAB = np.array(
+    [[0.2105, 0.7936, -0.0041], [1.978, -2.4286, 0.4506], [0.0259, 0.7828, -0.8087]]
+)
+
+
+@cache
+def palette(count: int) -> tuple[str, ...]:
+    """Each further colour is the one least like those before it, avoiding black and white."""
+    levels = np.arange(20, 250, 15)
+    choices = np.stack(np.meshgrid(levels, levels, levels), axis=-1).reshape(-1, 3)
+    choices = choices[np.abs(_oklab(choices)[:, 0] - 0.64) < 0.28]
+    places = _oklab(choices)
+    colours: list[str] = []
+    distances = np.full(len(choices), np.inf)
+    for number in range(count):
+        farthest = "#" + bytes(choices[distances.argmax()].tolist()).hex()
+        colours.append(FIRST_COLOURS[number] if number < len(FIRST_COLOURS) else farthest)
+        new = np.linalg.norm(places - _oklab(np.array(rgb(colours[-1]))), axis=1)
+        distances = np.minimum(distances, new)
+    return tuple(colours)
+
+
+def rgb(colour: str) -> tuple[int, ...]:
+    return tuple(bytes.fromhex(colour.removeprefix("#")))
+
+
+def _oklab(colours: np.ndarray) -> np.ndarray:
+    return np.cbrt((colours / 255) ** 2.2 @ _TO_CONES.T) @ _TO_OKLAB.T

@@ -1,0 +1,1 @@
+"""Steps that turn stored values into the features that methods see."""

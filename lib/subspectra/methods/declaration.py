@@ -1,0 +1,85 @@
+"""How a method declares itself. Declarations are light: they import no numerical library."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from pydantic import Field, PositiveInt, field_validator
+
+from subspectra.errors import SettingsError
+from subspectra.strict import Strict, checked
+
+Sections = Mapping[str, Mapping[str, Any]]
+
+
+class FeatureSettings(Strict):
+    reduction: Literal["none", "pca", "mnf"] = "none"
+    """Principal components, the minimum noise fraction (scenes only), or all bands."""
+    n_components: PositiveInt = 10
+    """How many components to keep of each view. Giving this alone turns PCA on."""
+    rescale: bool = False
+    """Scale each component to span 0 to 1."""
+    patch_size: PositiveInt = 1
+    """Describe a pixel by the square of this odd size around it (scenes only)."""
+    unit_length: bool = False
+    """Scale each sample's features in each view to length 1."""
+    max_exact: PositiveInt = 8000
+    """Up to this many samples, the method is fitted on all of them."""
+    n_representatives: PositiveInt = 4000
+    """With more, it is fitted on this many, and extended to the rest in linear time."""
+
+    @field_validator("patch_size")
+    @classmethod
+    def _has_a_centre(cls, size: int) -> int:
+        if size % 2 == 0:
+            raise ValueError(f"a patch needs a centre pixel, so use {size - 1} or {size + 1}")
+        return size
+
+
+class GraphSettings(Strict):
+    n_neighbors: int = Field(default=30, ge=0)
+    """Neighbours of each sample, itself included. 0 switches the graph off."""
+    mutual: bool = True
+    """Keep only the edges that both ends chose."""
+
+
+@dataclass(frozen=True)
+class Method:
+    title: str  # the paper's name for it, which is also the estimator's
+    summary: str
+    citation: str
+    implementation: str  # "module:function", taking a Problem and the fit settings
+    fit_settings: type[Strict] = Strict
+    defaults: Sections = field(default_factory=dict)  # a "graph" entry asks for that stage
+    off_grid: Sections = field(default_factory=dict)  # what differs for tables and pictures
+    bytes_per_pair: int = 0  # of samples, for a method whose memory is quadratic
+
+    @property
+    def sections(self) -> dict[str, type[Strict]]:
+        graph = {"graph": GraphSettings} if "graph" in self.defaults else {}
+        return {"features": FeatureSettings, **graph, "fit": self.fit_settings}
+
+    def resolve(self, given: Sections, on_grid: bool, where: str = "") -> dict[str, dict[str, Any]]:
+        """Check the user's settings and fill in the rest."""
+        prefix = f"{where}." if where else ""
+        for section, values in given.items():
+            if values and section not in self.sections:
+                raise SettingsError(f"{self.title} uses no {section}. Remove {prefix}{section}.")
+        resolved = {}
+        for section, model in self.sections.items():
+            values = {
+                **self.defaults.get(section, {}),
+                **({} if on_grid else self.off_grid.get(section, {})),
+            }
+            chosen = given.get(section, {})
+            asks_for_pca = section == "features" and "n_components" in chosen
+            if asks_for_pca and values.get("reduction", "none") == "none":
+                values["reduction"] = "pca"
+            resolved[section] = checked(model, {**values, **chosen}, prefix + section).model_dump()
+        features = resolved["features"]
+        if not on_grid and (features["patch_size"] > 1 or features["reduction"] == "mnf"):
+            raise SettingsError(
+                f"{prefix}features asks for patches or MNF, which need a scene. "
+                "Use patch_size: 1 and reduction: pca or none for this data."
+            )
+        return resolved

@@ -1,0 +1,22 @@
+"""The methods that exist. Adding one takes its own module and a line here."""
+
+from pkgutil import resolve_name
+
+from subspectra.errors import SettingsError
+from subspectra.methods.declaration import Method
+from subspectra.strict import suggestion
+
+DEFAULT_METHOD = "egcsc"
+
+METHODS = {
+    "kmeans": "subspectra.methods.baselines:KMEANS",
+    "spectral": "subspectra.methods.baselines:SPECTRAL",
+    "egcsc": "subspectra.methods.gcsc:EGCSC",
+    "ekgcsc": "subspectra.methods.gcsc:EKGCSC",
+}
+
+
+def find_method(name: str) -> Method:
+    if name not in METHODS:
+        raise SettingsError(f"Unknown method {name!r}. {suggestion(name, METHODS)}")
+    return resolve_name(METHODS[name])

@@ -1,0 +1,1 @@
+"""From an affinity or coefficients to clusters, and from clusters to every sample."""

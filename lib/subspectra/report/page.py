@@ -1,0 +1,131 @@
+"""`report.html`: one file that needs no network."""
+
+import json
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from itertools import combinations
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from subspectra.cache import Cache
+from subspectra.export.palette import palette
+from subspectra.files import write_text
+from subspectra.manifest import read_manifest
+from subspectra.metrics import score
+from subspectra.partition.nearest import CONFIDENCE, LABEL
+from subspectra.report import figures
+from subspectra.report.summary import SCORES, write_summary
+
+Task = Mapping[str, Any]
+
+
+def write_report(cache: Cache, task: Task) -> None:
+    output = cache.folders.output
+    manifests = {run["folder"]: read_manifest(output / run["folder"]) for run in task["runs"]}
+    grouped: dict[str, dict[str, list[Task]]] = defaultdict(lambda: defaultdict(list))
+    for run in task["runs"]:
+        facts = manifests[run["folder"]]
+        grouped[facts["dataset"]][facts["run"]].append({**run, **facts})
+    datasets = {
+        dataset: [_run(cache, seeds) for seeds in runs.values()]
+        for dataset, runs in grouped.items()
+    }
+    templates = Environment(
+        loader=FileSystemLoader(Path(__file__).parent),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    page = templates.get_template("page.html").render(
+        key=task["key"], datasets=datasets, score_names=SCORES, credits=task["credits"]
+    )
+    write_summary(output / "summary.csv", manifests)
+    write_text(output / "report.html", page)
+
+
+def _run(cache: Cache, seeds: Sequence[Task]) -> dict[str, Any]:
+    """All that the page shows of a run: figures over all seeds, and the most typical in full."""
+    preview = cache.get(seeds[0]["stages"]["preview"])
+    on_grid = bool(preview.shown.size)
+    assignments = [cache.get(seed["stages"]["assign"]) for seed in seeds]
+    shown = preview.shown if on_grid else np.arange(assignments[0].n_samples)
+    assigned = [assignment.take_anywhere(shown) for assignment in assignments]
+    typical = _most_typical([values[..., LABEL] for values in assigned])
+    facts, keys = seeds[typical], seeds[typical]["stages"]
+    profiles = cache.get(keys["describe"])
+    colours = palette(len(profiles.sizes))
+    measures = [seed.get("scores", {}) | {"seconds": seed["seconds"]} for seed in seeds]
+
+    maps = {}
+    if on_grid:
+        labels = assigned[typical][..., LABEL].astype(int)
+        maps[preview.caption] = figures.picture(preview.composite)
+        maps["Clusters"] = figures.label_picture(labels, colours)
+        if "classes" in facts:
+            maps["Truth, in the colours of the matching clusters"] = _truth_picture(
+                cache.get(keys["truth"]).labels[shown] * (shown >= 0), facts
+            )
+        maps["Confidence: white is sure"] = figures.confidence_picture(
+            assigned[typical][..., CONFIDENCE], labels > 0
+        )
+    settings = {
+        key: facts[key] for key in ("dataset_settings", "run_settings", "stage_seconds", "inputs")
+    }
+    return {
+        **facts,
+        "n_seeds": len(seeds),
+        "spread": {
+            name: (np.mean(values := [m[name] for m in measures]), np.std(values))
+            for name in measures[0]
+        },
+        "peak_mb": max(seed["peak_mb"] for seed in seeds),
+        "on_grid": on_grid,
+        "maps": maps,
+        "spectra": figures.spectra_chart(profiles, colours, on_grid),
+        "clusters": list(zip(colours, profiles.sizes.tolist(), strict=True)),
+        "class_colours": _class_colours(facts),
+        "dropped": {
+            view: {reason: _ranges(bands) for reason, bands in reasons.items()}
+            for view, reasons in preview.dropped.items()
+        },
+        "settings": json.dumps(settings, indent=2, ensure_ascii=False),
+    }
+
+
+def _most_typical(labellings: Sequence[np.ndarray]) -> int:
+    """The one that agrees best with the others, by ARI. The truth plays no part."""
+    agreement = np.zeros(len(labellings))
+    for first, second in combinations(range(len(labellings)), 2):
+        if (labelled := labellings[first] > 0).any():
+            pair = labellings[first][labelled], labellings[second][labelled]
+            agreement[[first, second]] += score(*pair).ari
+    return int(agreement.argmax())
+
+
+def _class_colours(facts: Task) -> dict[int, str]:
+    """A class takes its cluster's colour, or one that no cluster has."""
+    classes = facts.get("classes", [])
+    colours = palette(facts["n_clusters"] + len(classes))
+    spare = iter(colours[facts["n_clusters"] :])
+    return {
+        c["number"]: colours[c["cluster"] - 1] if c["cluster"] else next(spare) for c in classes
+    }
+
+
+def _truth_picture(truth: np.ndarray, facts: Task) -> str:
+    colours = _class_colours(facts)
+    in_order = [colours.get(number, "#ffffff") for number in range(1, int(truth.max()) + 1)]
+    return figures.label_picture(truth, in_order)
+
+
+def _ranges(numbers: Sequence[int]) -> str:
+    """Writes 1, 2, 3, 7 as "1–3, 7"."""
+    ordered = np.sort(numbers)
+    runs = np.split(ordered, np.flatnonzero(np.diff(ordered) > 1) + 1)
+    return ", ".join(
+        f"{run[0]}–{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs if len(run)
+    )

@@ -1,0 +1,23 @@
+"""`summary.csv`: a row for each dataset, run and seed."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from subspectra.export.tables import write_table
+
+SCORES = ("oa", "aa", "kappa", "nmi", "ari", "purity")
+COLUMNS = (
+    *("dataset", "run", "method", "seed", "n_samples", "n_clusters"),
+    *SCORES,
+    *("seconds", "peak_mb", "labels"),
+)
+
+
+def write_summary(path: Path, manifests: Mapping[str, Mapping[str, Any]]) -> None:
+    """`manifests` are by folder, relative to the summary's own."""
+    rows = (
+        {**run, **run.get("scores", {}), "labels": f"{folder}/{run['files'][0]}"}
+        for folder, run in manifests.items()
+    )
+    write_table(path, COLUMNS, ([row.get(column) for column in COLUMNS] for row in rows))

@@ -1,0 +1,46 @@
+"""Moving arrays to the device that computes on them."""
+
+import warnings
+from collections.abc import Iterator
+
+import numpy as np
+import torch
+from scipy import sparse
+
+from subspectra.errors import SettingsError
+
+# Rows of an N × N matrix are worked on in pieces of this many entries, which stay in cache.
+PIECE_ENTRIES = 2**21
+
+
+def resolve_device(name: str) -> torch.device:
+    if name == "cuda" and not torch.cuda.is_available():
+        raise SettingsError("device is cuda, but PyTorch finds no GPU here. Set device: cpu.")
+    return torch.device("cuda" if name != "cpu" and torch.cuda.is_available() else "cpu")
+
+
+def dense_tensor(array: np.ndarray, device: str) -> torch.Tensor:
+    return torch.tensor(array, dtype=torch.float32, device=resolve_device(device))
+
+
+def sparse_tensor(matrix: sparse.csr_array, like: torch.Tensor) -> torch.Tensor:
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Sparse CSR tensor support is in beta")
+        parts = (torch.tensor(part) for part in (matrix.indptr, matrix.indices, matrix.data))
+        return torch.sparse_csr_tensor(*parts, size=matrix.shape, check_invariants=False).to(like)
+
+
+def gaussian(rows: int, cols: int, rng: np.random.Generator, like: torch.Tensor) -> torch.Tensor:
+    """Drawn by NumPy, so that a seed means the same on every device."""
+    return torch.from_numpy(rng.standard_normal((rows, cols), dtype=np.float32)).to(like)
+
+
+def row_pieces(n_rows: int, n_cols: int) -> Iterator[slice]:
+    height = max(64, PIECE_ENTRIES // n_cols)
+    return (slice(top, min(top + height, n_rows)) for top in range(0, n_rows, height))
+
+
+def sorted_rows(matrix: torch.Tensor) -> torch.Tensor:
+    if matrix.is_cpu:  # NumPy's vectorised sort is over ten times faster there
+        return torch.from_numpy(np.sort(matrix.numpy(), axis=1))
+    return matrix.sort(dim=1).values
