@@ -21,8 +21,10 @@ def assemble(options: DataOptions) -> Scene | Samples:
     matrices: dict[str, list[Matrix]] = {}
     groups: list[tuple[str | None, Sources | None]] = [(None, options.data)]
     for name, sources in [*groups, *options.views.items()]:
-        opened = [open_data(s, options, bool(rasters) or options.stack) for s in expand(sources)]
+        opened = [open_data(s, options, bool(rasters or options.stack)) for s in expand(sources)]
         if tiles := [item for item in opened if isinstance(item, Raster)]:
+            if options.stack is None and not rasters:
+                _check_not_bands(tiles)
             if options.stack and not rasters:
                 tiles = [stacked(_with_nodata(tiles, options.nodata))]
             rasters[_unused(name or SCENE_VIEW, rasters)] = tiles
@@ -41,6 +43,15 @@ def assemble(options: DataOptions) -> Scene | Samples:
             )
         return Scene(_chosen(rasters, options), options)
     return Samples(_chosen(matrices, options), options)
+
+
+def _check_not_bands(tiles: list[Raster]) -> None:
+    first, *others = tiles
+    if others and all(tile.n_bands == 1 and tile.transform == first.transform for tile in tiles):
+        raise InputError(
+            f"{first.source} and {others[0].source} are single bands, perhaps of one scene. "
+            "Set `stack` to true if they are, or to false if each is a scene of its own."
+        )
 
 
 def _unused(name: str, taken: dict[str, list[Stored]]) -> str:

@@ -61,7 +61,7 @@ def flat_array(
 
     def mapped() -> np.ndarray:
         with lock:  # mapping moves the shared file's position
-            return np.asarray(np.memmap(inflated(), dtype, "r", offset, shape, order))  # type: ignore[call-overload]
+            return np.asarray(np.memmap(inflated(), dtype, "r", offset, shape, order))
 
     return mapped
 

@@ -42,6 +42,30 @@ def numbered(
     return Truth(labels, tuple(titles), palette if len(palette) == len(titles) else None)
 
 
+def class_count(column: np.ndarray) -> int:
+    """How many classes a column would give, or 0 if it is not like class numbers."""
+    classes, sizes = np.unique(column[np.isfinite(column)].astype(float), return_counts=True)
+    if not 2 <= len(classes) <= len(column) / 2 or (classes % 1).any():
+        return 0
+    is_dense = np.ptp(classes) < 3 * len(classes)
+    return len(classes) if is_dense and sizes.max() < 0.98 * len(column) else 0
+
+
+def stands_out_as_classes(column: np.ndarray, others: np.ndarray) -> bool:
+    """In a table of counts or flags all columns look like classes, and none stands out."""
+    if not (count := class_count(column)):
+        return False
+    counts = np.array([class_count(other) for other in others.T[:: others.shape[1] // 100 + 1]])
+    return bool((counts > 0).mean() < 0.25 or count > 2 * counts.max())
+
+
+def unclear_column(source: object, column: object) -> InputError:
+    return InputError(
+        f"Column {column} of {source} has only a few different whole numbers, so it may hold "
+        f"classes. Set `table.label_column` to {column} if it does, or to false if it is a feature."
+    )
+
+
 def _text(value: object) -> str:
     if value is None or str(value) in ("nan", "<NA>"):
         return ""

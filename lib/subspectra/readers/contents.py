@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from subspectra.errors import InputError
+from subspectra.readers.classes import stands_out_as_classes, unclear_column
 from subspectra.readers.cubes import as_raster, band_facts, dense
 from subspectra.readers.matrix import Labels, Matrix
 from subspectra.readers.options import DataOptions
@@ -22,6 +23,7 @@ _MAX_VALUES = 2**36
 
 def data_in(container: Container, options: DataOptions, on_grid: bool) -> Raster | list[Matrix]:
     """`on_grid` says that the data belongs to a scene, where a 2-D array is a single band."""
+    options = _with_stated_shape(container, options)
     numeric = [v for v in container.offered() if v.is_numeric and v.size]
     # NEON files keep quality pictures and other cubes under Metadata.
     numeric = preferring(numeric, lambda v: "/Metadata/" not in v.name)
@@ -29,8 +31,9 @@ def data_in(container: Container, options: DataOptions, on_grid: bool) -> Raster
     cubes = cubes or [v for v in numeric if len(v.shape) == 3 and v.rank == 2]
     if cubes:
         cube = container.only(cubes, "the data")
-        if options.image_shape or (cube.rank == 4 and not on_grid):
-            return [_pictures(container, cube, options.image_shape)]
+        image_shape = options.image_shape or container.image_shape
+        if image_shape or (cube.rank == 4 and not on_grid):
+            return [_pictures(container, cube, image_shape)]
         return as_raster(container, cube, options)
     matrices = preferring(numeric, lambda v: v.rank == 2)
     if options.shape:
@@ -61,7 +64,12 @@ def map_in(container: Container, options: DataOptions, role: str) -> Raster:
     return as_raster(container, chosen, options.model_copy(update={"band_axis": band_axis}))
 
 
-def labels_in(container: Container) -> Labels:
+def labels_in(container: Container, options: DataOptions) -> Labels:
+    if (column := _label_column(container, options)) is not None:
+        (matrix,) = container.variables
+        return Labels(
+            matrix.load()[column] if options.samples_in == "columns" else matrix.load()[:, column]
+        )
     offered = [v for v in container.offered() if v.size > 1]
     candidates = [v for v in offered if v.rank == 1 or v.is_named_as_labels] or offered
     candidates = preferring(candidates, lambda v: v.is_named_as_labels)
@@ -82,6 +90,37 @@ def labels_in(container: Container) -> Labels:
     )
 
 
+def _with_stated_shape(container: Container, options: DataOptions) -> DataOptions:
+    """Unmixing benchmarks store bands × pixels, with the scene's size in nRow and nCol."""
+    sides = [v for name in ("nrow", "ncol") for v in container.find(name) if v.size == 1]
+    if options.shape or len(sides) != 2:
+        return options
+    shape = tuple(int(side.load().item()) for side in sides)
+    fits = any(prod(shape) in variable.shape for variable in container.offered())
+    return options.model_copy(update={"shape": shape}) if fits else options
+
+
+def _label_column(container: Container, options: DataOptions) -> int | None:
+    """The column of classes, in a file that is nothing but one matrix."""
+    column = options.table.label_column
+    is_matrix = [(len(v.shape), v.rank) for v in container.variables] == [(2, 2)]
+    return column if is_matrix and type(column) is int else None
+
+
+def _without_labels(container: Container, view: Matrix, options: DataOptions) -> Matrix:
+    rows, cols = view.shape
+    if (column := _label_column(container, options)) is not None:
+        if not -cols <= column < cols:
+            raise InputError(f"{view.source} has {cols} columns. Correct `table.label_column`.")
+        features = np.delete(np.arange(cols), column)
+        return replace(view, shape=(rows, cols - 1), load=lambda: view.load()[:, features])
+    if options.table.label_column is True and cols > 1 and not options.image_shape:
+        values = view.load()
+        if isinstance(values, np.ndarray) and stands_out_as_classes(values[:, -1], values[:, :-1]):
+            raise unclear_column(view.source, cols - 1)
+    return view
+
+
 def _views(container: Container, variables: list[Variable], options: DataOptions) -> list[Matrix]:
     for variable in variables:
         if variable.size > _MAX_VALUES and variable.dtype:
@@ -95,6 +134,8 @@ def _views(container: Container, variables: list[Variable], options: DataOptions
             given = [str(name) for name in listed.load().ravel()]
             names = given if len(set(given)) == len(names) else names
     views = [_view(container, *parts) for parts in zip(variables, names, flipped, strict=True)]
+    if len(container.variables) == 1:
+        return [_without_labels(container, views[0], options)]
     return _with_absences(container, views)
 
 
@@ -167,11 +208,8 @@ def _with_absences(container: Container, views: list[Matrix]) -> list[Matrix]:
 def _pictures(container: Container, stack: Variable, wanted: tuple[int, ...] | None) -> Matrix:
     """Pictures are counted along the first axis or the last, with channels before or after."""
     axes = list(range(len(stack.shape)))
-    orders = [axes, [axes[-1], *axes[:-1]]]
-    if container.source.suffix == ".mat":
-        orders.reverse()
-    if len(axes) == 4:
-        orders.append([0, 2, 3, 1])
+    first, last = [axes, [0, 2, 3, 1]][: len(axes) - 2], [[axes[-1], *axes[:-1]]]
+    orders = last + first if container.source.suffix == ".mat" else first + last
     for order in orders:
         count, *picture = (stack.shape[axis] for axis in order)
         grey = picture[:2] if picture[2:] == [1] else picture

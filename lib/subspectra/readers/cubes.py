@@ -15,8 +15,8 @@ from subspectra.readers.stripes import striped
 from subspectra.readers.variables import Container, Variable, text_of
 from subspectra.readers.wavelengths import in_nanometres
 
-_WAVELENGTH_NAMES = ("wavelength", "wavelengths", "wavelength_nm", "wavelengths_nm", "wl", "wvl")
-_WAVELENGTH_NAMES += ("wave", "waves", "lambda")
+_WAVELENGTH_NAMES = {"wavelength", "wavelengths", "wavelength_nm", "wavelengths_nm", "wl", "wvl"}
+_WAVELENGTH_NAMES |= {"wave", "waves", "lambda"}
 _BAND_DIMENSIONS = {"band", "bands", "channel", "channels", "spectral", *_WAVELENGTH_NAMES}
 _X_DIMENSIONS = {"x", "lon", "longitude", "easting"}
 _NODATA_ATTRIBUTES = ("_fillvalue", "data_ignore_value", "missing_value", "nodata")
@@ -103,12 +103,13 @@ def _band_axis(container: Container, variable: Variable, axes: list[int]) -> int
         if shape[axis] in lengths or tuple(shape[a] for a in axes if a != axis) in maps:
             return axis
     first, second, third = (shape[axis] for axis in axes)
-    if first == 1 and third > 1 and second == third:
+    if first == 1 and second == third > 1:
         return axes[0]
-    if first != second == third > 1:
+    # Square scenes are common, and a side that equals the number of bands is rare.
+    if first != second and third > 1 and third in (first, second):
         raise InputError(
-            f"{container.source} is {shape_text(shape)}, which may have its bands first or last, "
-            f"or be {first} pictures. Set `band_axis` to 0 or 2, or `image_shape`."
+            f"{container.source} is {shape_text(shape)}, so its bands may not be last. Set "
+            "`band_axis` to 0, 1 or 2, or `image_shape` if it is a stack of pictures."
         )
     return axes[-1]
 

@@ -19,7 +19,7 @@ from subspectra.readers.wavelengths import from_names, in_nanometres
 
 _DATA_TYPES = {1: "u1", 2: "i2", 3: "i4", 4: "f4", 5: "f8", 12: "u2", 13: "u4", 14: "i8", 15: "u8"}
 _STORED_AXES = {"bsq": (2, 0, 1), "bil": (0, 2, 1), "bip": (0, 1, 2)}  # of rows, columns, bands
-_PLAIN_TYPES = ("envi", "other", "hyspex")
+_PLAIN_TYPES = ("envi", "other", "hyspex", "standard", "raw", "unknown")
 _FIELD = re.compile(r"^([^=\n]+)=[ \t]*(?:\s*\{([^}]*)\}|(.*))", re.MULTILINE)
 
 
@@ -33,12 +33,6 @@ class EnviHeader:
             " ".join(key.lower().split()): (braced or plain).strip()
             for key, braced, plain in fields
         }
-
-    @property
-    def is_plain(self) -> bool:
-        """Whether the data file is a bare array, not a TIFF or PCI file with a header beside it."""
-        kind = self.fields.get("file type", "").lower() or "envi"
-        return self.is_envi and kind.startswith(_PLAIN_TYPES) and "meta" not in kind
 
     def fault(self, cause: str) -> InputError:
         return InputError(f"{self.path} {cause}. Correct the header, or export the scene again.")
@@ -85,6 +79,9 @@ def data_file(header: Path) -> Path:
 
 
 def open_envi(source: Source, header: EnviHeader, data: Path) -> Raster | list[Matrix]:
+    kind = header.fields.get("file type", "")
+    if kind and (not kind.lower().startswith(_PLAIN_TYPES) or "meta" in kind.lower()):
+        raise header.fault(f"has `file type = {kind}`, which is not a plain array")
     rows, cols, bands = shape = tuple(map(header.integer, ("lines", "samples", "bands")))
     dtype, axes = _dtype(header), _stored_axes(header, bands)
     stored = flat_array(
@@ -92,19 +89,12 @@ def open_envi(source: Source, header: EnviHeader, data: Path) -> Raster | list[M
         dtype,
         tuple(shape[axis] for axis in axes),
         offset=header.integer("header offset", 0),
-        gzipped=header.integer("file compression", 0) == 1 or data.suffix == ".gz",
+        gzipped=_is_gzipped(header, data),
     )
-    is_library = "library" in header.fields.get("file type", "").lower()
+    is_library = "library" in kind.lower()
     if is_library:
         bands = cols
-    notes = []
-    if "byte order" not in header.fields and dtype.itemsize > 1:
-        notes.append(f"{header.path.name} gives no byte order; little-endian was assumed.")
-    spare = data.stat().st_size - header.integer("header offset", 0) - prod(shape) * dtype.itemsize
-    if spare >= prod(shape) * dtype.itemsize > 0 and not header.integer("file compression", 0):
-        raise header.fault(f"describes at most half of {data.name}, leaving {spare:,} bytes unread")
-    if spare > 0:
-        notes.append(f"{data.name} has {spare:,} more bytes than its header describes.")
+    notes = _assumptions(header, data, prod(shape) * dtype.itemsize)
     wavelengths = _wavelengths(header, bands, notes)
     nodata = nodata_value(header.number("data ignore value"), dtype)
     scale, offset = _calibration(header, bands)
@@ -146,6 +136,22 @@ def open_envi(source: Source, header: EnviHeader, data: Path) -> Raster | list[M
         class_colours=dict(enumerate(map(hex_colour, colours))),
         notes=tuple(notes),
     )
+
+
+def _assumptions(header: EnviHeader, data: Path, array_bytes: int) -> list[str]:
+    notes = []
+    if "byte order" not in header.fields and header.integer("data type") != 1:
+        notes.append(f"{header.path.name} gives no byte order; little-endian was assumed.")
+    spare = data.stat().st_size - header.integer("header offset", 0) - array_bytes
+    if spare > 0 and array_bytes and not _is_gzipped(header, data):
+        if spare >= array_bytes:
+            raise header.fault(f"describes at most half of {data.name}: {spare:,} bytes are left")
+        notes.append(f"{data.name} has {spare:,} more bytes than its header describes.")
+    return notes
+
+
+def _is_gzipped(header: EnviHeader, data: Path) -> bool:
+    return header.integer("file compression", 0) == 1 or data.suffix == ".gz"
 
 
 def _dtype(header: EnviHeader) -> np.dtype:

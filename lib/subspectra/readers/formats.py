@@ -9,18 +9,15 @@ from subspectra.readers.envi import EnviHeader, data_file, open_envi
 from subspectra.readers.matrix import Labels, Matrix
 from subspectra.readers.options import DataOptions
 from subspectra.readers.raster import Raster
-from subspectra.readers.sources import Source, envi_header, reading
+from subspectra.readers.sources import Source, check_start, envi_header, reading
 from subspectra.readers.variables import Container
 
 POLYGON_SUFFIXES = (".shp", ".gpkg", ".geojson", ".json", ".fgb", ".kml", ".gml")
 TABLE_SUFFIXES = (".csv", ".tsv", ".tab", ".txt", ".data", ".xlsx", ".xlsm")
-_PICTURE_STARTS = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+", b"\x89PNG", b"\xff\xd8\xff\xe0")
+# ENVI also keeps headers beside files of other formats.
+_SELF_DESCRIBING = [b"II*\0", b"MM\0*", b"II+\0", b"MM\0+", b"\x89PNG", b"\xff\xd8\xff\xe0"]
+_SELF_DESCRIBING += [b"\0\0\0\x0cjP", b"EHFA_", b"PCIDSK", b"HEAD74", b"NITF"]
 _ZARR_MARKS = ("zarr.json", ".zarray", ".zgroup")
-_REFUSED = {
-    (".pkl", ".pickle", ".pt", ".pth", ".joblib"): "is a pickle, which is not safe to load. "
-    "Save its arrays as .npy or .npz",
-    (".xls", ".ods"): "is a kind of spreadsheet that is not read. Save it as .xlsx or .csv",
-}
 
 
 def open_data(source: Source, options: DataOptions, on_grid: bool = False) -> Raster | list[Matrix]:
@@ -61,7 +58,7 @@ def open_labels(source: Source, options: DataOptions) -> Labels:
     with reading(source):
         match opened := open_file(source):
             case Container():
-                return labels_in(opened)
+                return labels_in(opened, options)
             case "table":
                 from subspectra.readers.tables import table_labels
 
@@ -85,37 +82,30 @@ def open_file(
         from subspectra.readers.zarr_store import open_zarr
 
         return open_zarr(source)
-    start = _first_bytes(source)
+    start = check_start(source.path)
     if container := _container(source, start):
         return container
     if source.suffix in TABLE_SUFFIXES:
         return "table"
     if source.suffix in POLYGON_SUFFIXES:
         return "polygons"
+    return _open_raster(source)
+
+
+def _open_raster(source: Source) -> Raster | list[Matrix]:
     pixels, header_path = source, envi_header(source.path)
     if source.suffix == ".hdr":
         pixels, header_path = Source(data_file(source.path)), source.path
-    elif start.startswith(_PICTURE_STARTS):
-        header_path = None
-    _first_bytes(pixels)
-    if header_path and (header := EnviHeader(header_path)).is_plain:
+    header = EnviHeader(header_path) if header_path else None
+    if (
+        not check_start(pixels.path).startswith(tuple(_SELF_DESCRIBING))
+        and header
+        and header.is_envi
+    ):
         return open_envi(source, header, pixels.path)
     from subspectra.readers.gdal import open_gdal
 
     return open_gdal(pixels)
-
-
-def _first_bytes(source: Source) -> bytes:
-    with source.path.open("rb") as file:
-        start = file.read(520)
-    if start.startswith(b"version https://git-lfs"):
-        raise InputError(f"{source.path} is a Git LFS pointer, not the data. Run `git lfs pull`.")
-    if not start:
-        raise InputError(f"{source.path} is empty. Copy or export it again.")
-    for suffixes, reason in _REFUSED.items():
-        if source.suffix in suffixes:
-            raise InputError(f"{source.path} {reason}.")
-    return start
 
 
 def _container(source: Source, start: bytes) -> Container | None:

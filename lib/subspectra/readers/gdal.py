@@ -11,7 +11,7 @@ import numpy as np
 import rasterio
 from affine import Affine
 from rasterio.enums import ColorInterp, MaskFlags
-from rasterio.errors import NotGeoreferencedWarning
+from rasterio.errors import NotGeoreferencedWarning, RasterioIOError
 from rasterio.io import DatasetReader, MemoryFile
 from rasterio.windows import Window
 
@@ -23,7 +23,7 @@ from subspectra.readers.stripes import striped
 from subspectra.readers.wavelengths import from_names, in_nanometres
 
 CACHE_BYTES = 2**26
-_RAW_DRIVERS = {"EHdr", "ENVI", "PAux", "GenBin", "RRASTER"}  # they read past the end as zeros
+_RAW_DRIVERS = {"EHdr", "ENVI", "PAux", "GenBin", "LAN"}  # they read past the end as zeros
 
 # Georeferencing is optional, and catch_warnings is not safe among threads.
 warnings.filterwarnings("ignore", category=NotGeoreferencedWarning)
@@ -33,31 +33,28 @@ def open_gdal(source: Source) -> Raster:
     address = _address(source)
     with _opened(address) as file:
         _check_complete(file, source.path)
-        indexes = [
-            index
-            for index, meaning in zip(file.indexes, file.colorinterp, strict=True)
-            if not (meaning == ColorInterp.alpha and _alpha_is_mask(file))
-        ]
-        shape = (file.height, file.width, len(indexes))
-        dtype = np.result_type(*(file.dtypes[index - 1] for index in indexes))
-        fills = [nodata_value(value, dtype) for value in file.nodatavals]
-        mixed = len(set(fills)) > 1 or len(set(file.dtypes)) > 1
-        has_mask = MaskFlags.per_dataset in file.mask_flag_enums[0]
-        scales, offsets = (
-            np.take(of, np.subtract(indexes, 1)) for of in (file.scales, file.offsets)
+        alpha = _alpha_band(file)
+        indexes = [index for index in file.indexes if index != alpha]
+        dtypes, fills, scales, offsets = (
+            [of[index - 1] for index in indexes]
+            for of in (file.dtypes, file.nodatavals, file.scales, file.offsets)
         )
+        shape, dtype = (file.height, file.width, len(indexes)), np.result_type(*set(dtypes))
+        fills = [nodata_value(fill, dtype) for fill in fills]
+        mixed = len(set(fills)) > 1 or len(set(dtypes)) > 1
 
         def fetch(rows: slice, cols: slice) -> np.ndarray:
             with _opened(address) as file:
                 window = Window.from_slices(rows, cols)
-                if mixed:
-                    bands = [file.read(index, window=window, masked=True) for index in indexes]
-                    return np.ma.dstack(bands).astype(np.result_type(dtype, "f4")).filled(np.nan)
-                return file.read(indexes, window=window).transpose(1, 2, 0)
+                if not mixed:
+                    return file.read(indexes, window=window).transpose(1, 2, 0)
+                bands = [file.read(index, window=window, masked=True) for index in indexes]
+            return np.ma.filled(np.ma.dstack(bands).astype(np.result_type(dtype, "f4")), np.nan)
 
         def fetch_valid(rows: slice, cols: slice) -> np.ndarray:
             with _opened(address) as file:
-                return file.read_masks(1, window=Window.from_slices(rows, cols)) > 0
+                read = file.read if alpha else file.read_masks
+                return read(alpha or 1, window=Window.from_slices(rows, cols)) > 0
 
         tags = [{key.lower(): text for key, text in file.tags(i).items()} for i in indexes]
         transform, crs = _georeferencing(file)
@@ -65,7 +62,7 @@ def open_gdal(source: Source) -> Raster:
             source,
             shape,
             striped(fetch, shape, dtype, file.block_shapes[0][0]),
-            fetch_valid if has_mask else None,
+            fetch_valid if alpha or file.mask_flag_enums[0] == [MaskFlags.per_dataset] else None,
             wavelengths_nm=_wavelengths(file, indexes, tags),
             bad_bands=tuple(n for n, tag in enumerate(tags) if float(tag.get("bbl", 1)) == 0),
             nodata=None if mixed else fills[0],
@@ -75,6 +72,7 @@ def open_gdal(source: Source) -> Raster:
             crs=crs,
             class_colours=_colours(file),
             files=tuple(_files(file)),
+            notes=(f"The alpha band of {source.path.name} is used as a mask.",) if alpha else (),
         )
 
 
@@ -100,9 +98,23 @@ def _opened(address: str) -> Iterator[DatasetReader]:
         yield file
 
 
+@contextmanager
+def _recognised(source: Source) -> Iterator[None]:
+    try:
+        yield
+    except RasterioIOError as error:
+        if "not recognized" not in str(error):
+            raise
+        names = " or ".join(dict.fromkeys([f"{source.stem}.hdr", f"{source.path.name}.hdr"]))
+        raise InputError(
+            f"{source} is in no known format. If it is ENVI data, put its header {names} beside "
+            "it; otherwise export it as GeoTIFF, .npy or CSV."
+        ) from error
+
+
 def _address(source: Source) -> str:
     path = str(source.path.absolute())
-    with _opened(path) as file:
+    with _recognised(source), _opened(path) as file:
         if file.count and not source.name:
             return path
         # `subdatasets` strips the quotes that paths with colons or spaces need.
@@ -115,16 +127,21 @@ def _address(source: Source) -> str:
     raise InputError(f"{source.path} holds {', '.join(parts)}. Pick one as FILE::NAME.")
 
 
-def _alpha_is_mask(file: DatasetReader) -> bool:
-    """GDAL calls the fourth band of any byte TIFF alpha by default, even if it is infrared."""
-    if MaskFlags.alpha not in file.mask_flag_enums[0]:
-        return file.count > 4
-    return True
+def _alpha_band(file: DatasetReader) -> int | None:
+    """GDAL calls the fourth band of a byte TIFF alpha by default, even if it is infrared."""
+    if file.colorinterp[-1] != ColorInterp.alpha or file.count == 1:
+        return None
+    rows = [Window(0, file.height * quarter // 4, file.width, 1) for quarter in (1, 2, 3)]
+    sample = np.concatenate([file.read(file.count, window=row) for row in rows])
+    return file.count if np.isin(sample, (0, 255, 65535)).mean() > 0.9 else None
 
 
 def _check_complete(file: DatasetReader, path: Path) -> None:
     if file.driver in _RAW_DRIVERS:
-        check_size(path, prod(file.shape) * file.count * np.dtype(file.dtypes[0]).itemsize)
+        bits = int(file.tags(1, ns="IMAGE_STRUCTURE").get("NBITS", 0))
+        bits = bits or 8 * np.dtype(file.dtypes[0]).itemsize
+        if file.tags(ns="ENVI").get("file_compression") != "1":
+            check_size(path, prod(file.shape) * file.count * bits // 8)
     if file.driver == "GTiff":
         height, width = file.block_shapes[0]
         last = f"{(file.width - 1) // width}_{(file.height - 1) // height}"

@@ -2,14 +2,14 @@
 
 from dataclasses import replace
 from functools import cache
-from math import ceil, floor
+from math import ceil, dist, floor
 
 import numpy as np
 from affine import Affine
 from rasterio.crs import CRS
 from rasterio.warp import Resampling, reproject, transform
 
-from subspectra.readers.raster import Raster
+from subspectra.readers.raster import Raster, mapped
 
 TOLERANCE = 0.01  # in pixels; headers round their coordinates
 _ANY_PLANE = "EPSG:3857"  # GDAL wants a CRS even where both grids share one
@@ -21,7 +21,7 @@ def same_crs(one: str | None, other: str | None) -> bool:
     """A transform without a CRS is taken to be in that of the other raster."""
     if one is None or other is None or one == other:
         return True
-    first, second = CRS.from_wkt(one), CRS.from_wkt(other)
+    first, second = CRS.from_user_input(one), CRS.from_user_input(other)
     return first == second or (first.to_epsg() or one) == (second.to_epsg() or other)
 
 
@@ -29,11 +29,12 @@ def lattice_offset(raster: Raster, base: Raster) -> tuple[int, int] | None:
     """The row and column of `base` where the raster starts, if their pixels line up."""
     if not (raster.transform and base.transform and same_crs(raster.crs, base.crs)):
         return None
+    onto = ~base.transform @ raster.transform
+    top, left = round(onto.f), round(onto.c)
     rows, cols = raster.size
-    corners = np.array([[0, cols, 0], [0, 0, rows]], float)
-    shifts = np.array(~base.transform @ raster.transform @ tuple(corners)) - corners
-    left, top = whole = shifts[:, 0].round()
-    return (int(top), int(left)) if abs(shifts - whole[:, None]).max() < TOLERANCE else None
+    corners = [(0, 0), (cols, 0), (0, rows)]
+    lines_up = all(dist(onto @ (x, y), (x + left, y + top)) < TOLERANCE for x, y in corners)
+    return (top, left) if lines_up else None
 
 
 def same_grid(raster: Raster, other: Raster) -> bool:
@@ -45,11 +46,11 @@ def footprint(raster: Raster, on: Raster, margin: int = 0) -> tuple[slice, slice
     assert raster.transform and on.transform
     count = 2 if same_crs(raster.crs, on.crs) else _EDGE_POINTS
     rows, cols = np.meshgrid(*(np.linspace(0, side, count) for side in raster.size))
-    x, y = raster.transform @ (cols.ravel(), rows.ravel())
+    x, y = mapped(raster.transform, cols.ravel(), rows.ravel())
     if not same_crs(raster.crs, on.crs):
         x, y = map(np.array, transform(raster.crs, on.crs, x, y))
     spans = []
-    for positions, side in zip((~on.transform @ (x, y))[::-1], on.size, strict=True):
+    for positions, side in zip(mapped(~on.transform, x, y)[::-1], on.size, strict=True):
         low, high = np.clip([positions.min() - margin, positions.max() + margin], 0, side)
         if not high - low > TOLERANCE:
             return None
@@ -77,7 +78,10 @@ def resampled(rasters: list[Raster], target: Raster, categorical: bool) -> Raste
 
 
 def _warped(part: Raster, block: Raster, dtype: np.dtype, categorical: bool) -> np.ndarray:
+    assert part.transform and block.transform
     values = part.read(*(slice(0, side) for side in part.size)).transpose(2, 0, 1)
+    # Averaging would smear the edge pixels onto their neighbours outside.
+    values = np.pad(values, [(0, 0), (1, 1), (1, 1)], constant_values=np.nan)
     warped = np.full((part.n_bands, *block.size), np.nan, dtype)
     shared = same_crs(part.crs, block.crs)
     # rasterio takes a transform that is nearly the identity for none at all.
@@ -85,7 +89,7 @@ def _warped(part: Raster, block: Raster, dtype: np.dtype, categorical: bool) -> 
     reproject(
         np.ascontiguousarray(values, dtype),
         warped,
-        src_transform=away @ part.transform,
+        src_transform=away @ part.transform @ Affine.translation(-1, -1),
         dst_transform=away @ block.transform,
         src_crs=_ANY_PLANE if shared else part.crs,
         dst_crs=_ANY_PLANE if shared else block.crs,

@@ -11,7 +11,7 @@ import numpy as np
 from subspectra.dataset import Grid, Tile
 from subspectra.errors import SettingsError
 from subspectra.readers.options import Window
-from subspectra.readers.raster import Raster, moved, shape_text
+from subspectra.readers.raster import Raster, mapped, moved, shape_text
 from subspectra.readers.sources import natural_key
 
 
@@ -157,9 +157,11 @@ def _map_window(
     if not tile.transform:
         raise SettingsError(f"{tile.source} has no map grid. Give the window as rows and cols.")
     transform = tile.transform @ tile.transform.translation(-piece.left, -piece.top)
-    x, y = transform @ np.meshgrid([0, size[1]], [0, size[0]])
+    x, y = mapped(transform, *np.meshgrid([0, size[1]], [0, size[0]]))
     box = np.meshgrid(window.x or (x.min(), x.max()), window.y or (y.min(), y.max()))
-    cols, rows = (slice(ceil(at.min() - 0.5), floor(at.max() + 0.5)) for at in ~transform @ box)
+    cols, rows = (
+        slice(ceil(at.min() - 0.5), floor(at.max() + 0.5)) for at in mapped(~transform, *box)
+    )
     return rows, cols
 
 

@@ -7,7 +7,7 @@ from subspectra.readers.assembly import assemble
 from subspectra.readers.options import DataOptions
 from subspectra.readers.scene import Scene
 from subspectra.readers.sources import data_paths, truth_paths
-from subspectra.readers.truth import truth_maps, truth_of_samples
+from subspectra.readers.truth import truth_maps, truth_of
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,7 @@ def look(options: DataOptions) -> Header:
         ]
         rasters += filter(None, truth_maps(data, options) if options.truth else [])
     elif options.truth:
-        truth_of_samples(data, options)
+        truth_of(data, options)
     named = {path.absolute() for path in (*data_paths(options), *truth_paths(options))}
     files = sorted({str(file) for raster in rasters for file in raster.files if file not in named})
     n_features = sum(len(choice.kept) for choice in data.choices.values())

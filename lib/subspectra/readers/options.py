@@ -107,8 +107,8 @@ class DataOptions(Strict):
     """Which bands to use."""
     nodata: float | None = None
     """The stored value that marks missing data in the first view, instead of the file's own."""
-    stack: bool = False
-    """The files of the first view are bands of one scene, not tiles."""
+    stack: bool | None = None
+    """Whether the files of the first view are bands of one scene, rather than tiles."""
     band_axis: Literal[0, 1, 2] | None = None
     """Which axis of a 3-D array holds the bands. By default the last, unless the file says."""
     shape: tuple[PositiveInt, PositiveInt] | None = None
@@ -118,7 +118,7 @@ class DataOptions(Strict):
     pixel_order: Literal["rows", "columns"] | None = None
     """How the pixels of `shape` or `image_shape` run: by columns in .mat files, else by rows."""
     samples_in: Literal["rows", "columns"] | None = None
-    """Whether the samples of a matrix are its rows or its columns. Found from the file by default."""
+    """Whether a matrix has its samples in rows or in columns. Found from the file by default."""
     table: Table = Table()
     """How to read tables."""
 

@@ -110,6 +110,11 @@ class Raster:
         )
 
 
+def mapped(transform: "Affine", x: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    a, b, c, d, e, f = tuple(transform)[:6]
+    return a * x + b * y + c, d * x + e * y + f
+
+
 def moved(part: slice, by: int) -> slice:
     return slice(part.start + by, part.stop + by)
 

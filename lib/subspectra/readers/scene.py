@@ -48,11 +48,11 @@ class Scene:
             if any(raster and raster not in rasters for raster in placed[name])
         ]
 
-    def dataset(self) -> Dataset:
+    def dataset(self, with_masks: bool = True) -> Dataset:
         return Dataset(
             {name: self._view(name) for name in self.views},
             as_grids(self.mosaics, self.tiles),
-            self._valid(),
+            self._valid() if with_masks else None,
             notes=tuple(dict.fromkeys(self.notes)),
         )
 
@@ -60,7 +60,7 @@ class Scene:
         self, rasters: Sequence[Raster | None], paint: Callable[[Raster], object], dtype: type
     ) -> np.ndarray:
         """One value for each sample: what `paint` gives for each tile's raster, or else 0."""
-        canvases = [np.zeros(shape, dtype) for shape in self.shapes]  # type: list[np.ndarray]
+        canvases: list[np.ndarray] = [np.zeros(shape, dtype) for shape in self.shapes]
         for canvas, mosaic in zip(canvases, self.mosaics, strict=True):
             for piece in mosaic:
                 if raster := rasters[piece.number]:

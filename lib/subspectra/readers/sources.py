@@ -10,13 +10,16 @@ from pathlib import Path
 from subspectra.errors import InputError, SubspectraError
 from subspectra.readers.options import DataOptions, Sources, is_pattern
 
-ENVI_DATA_SUFFIXES = ("", ".img", ".dat", ".raw", ".bsq", ".bil", ".bip", ".bin", ".sli", ".cube")
-ENVI_DATA_SUFFIXES += (".hyspex", ".envi", ".rfl", ".cls", ".gz", ".img.gz", ".dat.gz")
-PICTURE_SUFFIXES = {".png", ".jpg", ".jpeg", ".bmp", ".gif", ".pgm", ".ppm", ".webp"}
-PICTURE_SUFFIXES |= {".tif", ".tiff"}
+ENVI_DATA_SUFFIXES = ["", ".img", ".dat", ".raw", ".bsq", ".bil", ".bip", ".bin", ".sli", ".cube"]
+ENVI_DATA_SUFFIXES += [".hyspex", ".envi", ".rfl", ".cls", ".gz", ".img.gz", ".dat.gz"]
 _APPENDED_SIDECARS = (".aux.xml", ".msk")
 _SIDECARS = (".prj", ".wld", ".tfw", ".tifw", ".pgw", ".jgw", ".j2w", ".blw", ".bpw", ".trl")
 _SHAPEFILE_PARTS = (".shx", ".dbf", ".cpg")
+_REFUSED = {
+    (".pkl", ".pickle", ".pt", ".pth", ".joblib"): "is a pickle, which is not safe to load. "
+    "Save its arrays as .npy or .npz",
+    (".xls", ".ods"): "is a kind of spreadsheet that is not read. Save it as .xlsx or .csv",
+}
 
 
 @dataclass(frozen=True)
@@ -52,6 +55,20 @@ def reading(source: object) -> Iterator[None]:
             f"{source} cannot be read ({cause}). It may be truncated, damaged or in another "
             "format: copy or export it again."
         ) from error
+
+
+def check_start(path: Path) -> bytes:
+    """Refuse a file that is plainly not data, and return its first bytes."""
+    with path.open("rb") as file:
+        start = file.read(520)
+    if start.startswith(b"version https://git-lfs"):
+        raise InputError(f"{path} is a Git LFS pointer, not the data. Run `git lfs pull`.")
+    if not start:
+        raise InputError(f"{path} is empty. Copy or export it again.")
+    for suffixes, reason in _REFUSED.items():
+        if path.suffix.lower() in suffixes:
+            raise InputError(f"{path} {reason}.")
+    return start
 
 
 def data_paths(options: DataOptions) -> list[Path]:
@@ -99,8 +116,9 @@ def envi_header(data: Path) -> Path | None:
 
 def envi_data(header: Path) -> list[Path]:
     """The data files that a header may describe."""
-    found = list(_existing([header.with_suffix("")], ENVI_DATA_SUFFIXES))
-    return found[:1] if header.with_suffix("") in found else found
+    stem = header.with_suffix("")
+    found = list(_existing([stem], ENVI_DATA_SUFFIXES))
+    return [stem] if stem in found else found or list(_existing([stem], [".tif", ".tiff", ".pix"]))
 
 
 def _matches(path: Path) -> list[Path]:
@@ -125,12 +143,10 @@ def _existing(stems: Iterable[Path], suffixes: Iterable[str]) -> Iterator[Path]:
 
 
 def _sidecars(path: Path) -> list[Path]:
-    if path.is_dir() or path.suffix.lower() == ".hdr":
+    if path.is_dir() or path.suffix.lower() in (".hdr", *_SIDECARS):
         return []
     replacing = _SIDECARS + (_SHAPEFILE_PARTS if path.suffix.lower() == ".shp" else ())
     found = [*_existing([path], _APPENDED_SIDECARS), *_existing([path.with_suffix("")], replacing)]
-    if path.suffix.lower() in _SIDECARS:
-        return []
     return [*found, header] if (header := envi_header(path)) else found
 
 

@@ -18,9 +18,12 @@ from subspectra.readers.sources import as_list, expand
 def read_truth(options: DataOptions) -> Truth:
     if not options.truth:
         raise SettingsError("No reference labels are named. Set `truth`.")
-    data = assemble(options)
+    return truth_of(assemble(options), options)
+
+
+def truth_of(data: Scene | Samples, options: DataOptions) -> Truth:
     if isinstance(data, Samples):
-        return truth_of_samples(data, options)
+        return _of_samples(data, options)
     maps = truth_maps(data, options)
     names: dict[int, str] = {}
     colours: dict[int, str] = {}
@@ -39,7 +42,7 @@ def truth_maps(scene: Scene, options: DataOptions) -> list[Raster | None]:
     return maps_on(scene.tiles, as_list(options.truth), options, "truth")
 
 
-def truth_of_samples(samples: Samples, options: DataOptions) -> Truth:
+def _of_samples(samples: Samples, options: DataOptions) -> Truth:
     parts = [open_labels(source, options) for source in expand(options.truth)]
     values = np.concatenate([part.values for part in parts])
     ids = tuple(name for part in parts for name in part.ids or ())

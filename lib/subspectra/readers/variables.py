@@ -12,7 +12,7 @@ from subspectra.errors import InputError
 from subspectra.readers.raster import shape_text
 from subspectra.readers.sources import Source
 
-_LABEL_WORDS = r"y|gt|gnd|grd|truth|groundtruth|\w*labels?|targets?|class(es)?|categor(y|ies)"
+_LABEL_WORDS = r"y|gt|gnd|grd|truth|groundtruth|\w*labels?|targets?|class(es)?|category|species"
 _LABEL_NAME = re.compile(rf"(?:^|[\W_])({_LABEL_WORDS})(?:$|[\W_\d])", re.IGNORECASE)
 _MAX_LISTED = 12
 
@@ -48,10 +48,14 @@ class Variable:
 
     @property
     def is_named_as_labels(self) -> bool:
-        return bool(_LABEL_NAME.search(self.name))
+        return is_label_name(self.name)
 
     def load(self) -> Any:
         return self.part(...)
+
+
+def is_label_name(name: str) -> bool:
+    return bool(_LABEL_NAME.search(re.sub(r"(?<=[a-z])(?=[A-Z])", "_", name)))
 
 
 def loaded(name: str, array: Any) -> Variable:
@@ -66,6 +70,7 @@ class Container:
     source: Source
     variables: list[Variable]
     attributes: Mapping[str, Any] = field(default_factory=dict)
+    image_shape: tuple[int, ...] | None = None  # if the format is one for pictures
 
     def find(self, *leaves: str) -> list[Variable]:
         return [variable for variable in self.variables if variable.leaf.lower() in leaves]

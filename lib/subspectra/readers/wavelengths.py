@@ -8,9 +8,11 @@ import numpy as np
 _NM_PER_UNIT = {"nm": 1, "nanomet": 1, "um": 1e3, "µm": 1e3, "μm": 1e3, "micro": 1e3}
 _NM_PER_UNIT |= {"mm": 1e6, "millimet": 1e6, "cm": 1e7, "centimet": 1e7, "met": 1e9, "ang": 0.1}
 _NUMBER = r"(\d+(?:\.\d+)?)"
-# "band 3 (450.5 Nanometers)", then "450.5 (452.1)", then "Resize (Band 3:x) (450.5)"
-_NAME_PATTERNS = (rf"{_NUMBER}\s*(nm|nanomet|[uµμ]m|micro)", rf"^[A-Za-z_]?{_NUMBER}()(?:\s|$)")
-_NAME_PATTERNS += (rf"\({_NUMBER}()\)$",)
+_NAME_PATTERNS = (
+    rf"{_NUMBER}\s*(nm|nanomet|[uµμ]m|micro)",  # band 3 (450.5 Nanometers)
+    rf"^[A-Za-z_]?{_NUMBER}()(?:\s|$)",  # 450.5 (452.1), or X450.5 from R
+    rf"\({_NUMBER}()\)$",  # Resize (Band 3:scene) (450.5)
+)
 
 
 def in_nanometres(values: object, unit: str | None = None) -> np.ndarray | None:
@@ -23,7 +25,7 @@ def in_nanometres(values: object, unit: str | None = None) -> np.ndarray | None:
     factor = 1e9 if unit == "m" else None
     factor = next((nm for start, nm in _NM_PER_UNIT.items() if unit.startswith(start)), factor)
     if factor is None:
-        if np.array_equal(numbers, np.arange(len(numbers)) + numbers[0]) and numbers[0] <= 1:
+        if np.array_equal(numbers, np.arange(len(numbers)) + numbers[0]) and numbers[0] in (0, 1):
             return None  # band numbers
         factor = 1e3 if numbers.max() < 100 else 1  # no imager works below 100 nm
     return (numbers * factor).round(6)
