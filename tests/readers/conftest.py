@@ -1,10 +1,19 @@
+import warnings
+
 import numpy as np
 import pytest
+from rasterio.errors import NotGeoreferencedWarning
 
 
 @pytest.fixture(autouse=True)
 def in_empty_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture(autouse=True)
+def allow_no_georeferencing():
+    """pytest discards the filter that the readers install."""
+    warnings.filterwarnings("ignore", category=NotGeoreferencedWarning)
 
 
 @pytest.fixture

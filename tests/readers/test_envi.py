@@ -91,6 +91,16 @@ def test_wavelengths(cube, extra, expected):
     assert (found if found is None else found.tolist()) == expected
 
 
+def test_arbitrary_map_info_places_nothing(cube, classes):
+    extra = "map info = {Arbitrary, 1, 1, 0, 0, 1, 1, 0, North}"
+    scene, truth = (
+        write_envi("a.img", cube, extra=extra),
+        write_envi("t.img", classes.T, extra=extra),
+    )
+    assert read(scene).grids[0].tiles[0].transform is None
+    assert "transposed" in refusal(scene, truth=truth)
+
+
 def test_rounded_lowest_float_is_nodata(cube):
     header = write_envi("a.img", cube.astype("f4"), extra="data ignore value = -3.40282e+38")
     assert read(header).first.nodata == np.finfo("f4").min

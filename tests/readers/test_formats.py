@@ -9,6 +9,7 @@ import pytest
 import rasterio
 import rasterio.shutil
 import zarr
+from numcodecs import Pickle
 from rasterio.crs import CRS
 from scipy.io import netcdf_file, savemat
 
@@ -26,7 +27,7 @@ from readers.files import (
     write_tiff,
 )
 from subspectra import blocks
-from subspectra.readers import stripes
+from subspectra.readers import binary, stripes
 from subspectra.readers.load import look
 from subspectra.readers.options import DataOptions
 
@@ -65,6 +66,7 @@ WRITERS = {
 def test_every_format_gives_the_same_pixels(cube, name, monkeypatch):
     monkeypatch.setattr(blocks, "BLOCK_VALUES", 200)
     monkeypatch.setattr(stripes, "BLOCK_VALUES", 0)
+    monkeypatch.setattr(binary, "SLAB_BYTES", 1000)
     path = Path("é [1] x", name)
     path.parent.mkdir()
     WRITERS[name](path, cube)
@@ -94,6 +96,9 @@ def test_nothing_is_unpickled():
     assert "pickle" in refusal("a.npy")
     assert "pickle" in refusal("a.pkl")
     assert "a.npz" in refusal("data.npy", truth="a.npz")
+    zarr.create_array("a.zarr", data=np.ones((2, 3, 4)), zarr_format=2, compressors=Pickle())
+    Path("a.zarr/0.0.0").write_bytes(pickle.dumps(Trap()))
+    assert "pickle" in refusal("a.zarr")
     assert not Path("unpickled").exists()
 
 

@@ -5,12 +5,13 @@ import os
 import shutil
 import tempfile
 import weakref
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
 from functools import cache
 from math import prod
 from pathlib import Path
 from threading import Lock
-from typing import IO, Literal, TypeVar
+from typing import IO, Any, TypeVar
 
 import numpy as np
 
@@ -18,6 +19,7 @@ from subspectra.errors import InputError
 
 Loaded = TypeVar("Loaded")
 MAX_DEFLATE_RATIO = 1032
+SLAB_BYTES = 2**25
 
 
 def once(load: Callable[[], Loaded]) -> Callable[[], Loaded]:
@@ -45,25 +47,50 @@ def flat_array(
     dtype: np.dtype,
     shape: tuple[int, ...],
     offset: int = 0,
-    order: Literal["C", "F"] = "C",
+    fortran: bool = False,
     gzipped: bool = False,
-) -> Callable[[], np.ndarray]:
-    """A function that maps the array. A map that lived on would keep every page it has read."""
-    needed = offset + prod(shape) * dtype.itemsize
-    if not gzipped:
+) -> Callable[[Any], np.ndarray]:
+    """A function that reads a slice of each axis, or all of the array for `...`."""
+    opener = _opener(path, offset + prod(shape) * dtype.itemsize, gzipped)
+    step = -1 if fortran else 1
+
+    def mapped() -> np.ndarray:
+        with opener() as file:
+            return np.asarray(np.memmap(file, dtype, "r", offset, shape[::step]))
+
+    def part(index: Any) -> np.ndarray:
+        values = mapped() if index is ... else _in_slabs(mapped, index[::step])
+        return values.T if fortran else values
+
+    return part
+
+
+def _in_slabs(mapped: Callable[[], np.ndarray], index: tuple[slice, ...]) -> np.ndarray:
+    """A map keeps megabytes around each place that it reads, so each slab gets a new one."""
+    wanted = mapped()[index]
+    height = max(SLAB_BYTES // wanted.strides[0], 1)
+    if len(wanted) <= height:
+        return wanted
+    values = np.empty_like(wanted)
+    for start in range(0, len(values), height):
+        values[start : start + height] = mapped()[index][start : start + height]
+    return values
+
+
+def _opener(path: Path, needed: int, gzipped: bool) -> Callable[[], AbstractContextManager[Any]]:
+    if not gzipped or needed > path.stat().st_size * MAX_DEFLATE_RATIO:
         check_size(path, needed)
-        return lambda: np.asarray(np.memmap(path, dtype, "r", offset, shape, order))
-    if needed > path.stat().st_size * MAX_DEFLATE_RATIO:
-        check_size(path, needed)
+        return lambda: path.open("rb")
     inflated, lock = once(lambda: _inflate(path, needed)), Lock()
     if _stated_length(path) != needed % 2**32:
         inflated()  # truncated, or in several members: only inflating tells which
 
-    def mapped() -> np.ndarray:
-        with lock:  # mapping moves the shared file's position
-            return np.asarray(np.memmap(inflated(), dtype, "r", offset, shape, order))
+    @contextmanager
+    def shared() -> Iterator[IO[bytes]]:
+        with lock:  # mapping moves the file's position
+            yield inflated()
 
-    return mapped
+    return shared
 
 
 def _stated_length(path: Path) -> int:

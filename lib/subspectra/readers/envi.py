@@ -104,7 +104,7 @@ def open_envi(source: Source, header: EnviHeader, data: Path) -> Raster | list[M
             source,
             source.stem,
             (rows, cols),
-            lambda: np.array(stored().reshape(rows, cols)),
+            lambda: np.array(stored(...).reshape(rows, cols)),
             ids=tuple(names) if len(names) == rows else None,
             wavelengths_nm=wavelengths,
             nodata=nodata,
@@ -124,7 +124,9 @@ def open_envi(source: Source, header: EnviHeader, data: Path) -> Raster | list[M
     return Raster(
         source,
         (rows, cols, bands),
-        lambda r, c: stored().transpose(np.argsort(axes))[r, c],
+        lambda r, c: stored(tuple((r, c, slice(None))[a] for a in axes)).transpose(
+            np.argsort(axes)
+        ),
         wavelengths_nm=wavelengths,
         bad_bands=() if good is None else tuple(np.flatnonzero(good == 0).tolist()),
         nodata=nodata,

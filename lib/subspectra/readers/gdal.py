@@ -153,10 +153,14 @@ def _check_complete(file: DatasetReader, path: Path) -> None:
 
 
 def _georeferencing(file: DatasetReader) -> tuple[Affine | None, str | None]:
+    transform = file.transform
+    crs = file.crs.to_wkt() if file.crs else ""
+    on_earth = bool(crs) and not crs.startswith(("LOCAL_CS", "ENGCRS"))  # ENVI's "Arbitrary"
+    counts_pixels = tuple(map(abs, transform[:5])) == (1, 0, 0, 0, 1) and not on_earth
     # Without a transform a CRS places nothing; GDAL makes one up for ERDAS files.
-    if file.transform.is_identity or file.transform.is_degenerate:
+    if transform.is_identity or transform.is_degenerate or counts_pixels:
         return None, None
-    return file.transform, file.crs.to_wkt() if file.crs else None
+    return transform, crs if on_earth else None
 
 
 def _wavelengths(

@@ -21,5 +21,5 @@ def open_idx(source: Source) -> Container:
             raise InputError(f"{source} does not start like an IDX file. Download it again.")
         shape = struct.unpack(f">{rank}I", file.read(4 * rank))
     stored = flat_array(source.path, np.dtype(_TYPES[code]), shape, 4 + 4 * rank, gzipped=gzipped)
-    variable = Variable(source.stem, shape, lambda index: stored()[index])
+    variable = Variable(source.stem, shape, stored)
     return Container(source, [variable], image_shape=shape[1:] if rank > 2 else None)

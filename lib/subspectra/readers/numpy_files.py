@@ -21,8 +21,11 @@ def open_npy(source: Source) -> Container:
             f"{source} holds pickled Python objects, which are not safe to load. "
             "Save it as an array of numbers, or the views as arrays in one .npz file."
         )
-    stored = flat_array(source.path, dtype, shape, offset, "F" if fortran else "C")
-    variable = Variable(source.stem, shape, lambda index: stored()[index], dtype.kind in "biufc")
+    stored = flat_array(source.path, dtype, shape, offset, fortran)
+    chunks = shape if fortran else None  # each row is spread over the whole file
+    variable = Variable(
+        source.stem, shape, stored, dtype.kind in "biufc", chunks=chunks, dtype=dtype
+    )
     return Container(source, [variable])
 
 
