@@ -46,7 +46,8 @@ def test_views_of_every_kind(cube, classes):
         np.ones((3, 3), complex),
         [np.ones((3, 2)), np.ones((4, 2))],
         [[1, 2], [3]],
-        pd.DataFrame({"a": [1], "class": ["oak"]}),
+        pd.DataFrame({"a": [1], "tree": ["oak"]}),
+        pd.DataFrame({"a": [1], "label": [0]}),
         "scene.hdr",
     ],
 )

@@ -190,6 +190,13 @@ def test_one_file_per_band(cube):
     np.testing.assert_array_equal(coarse, cube[::2, ::2, 0].repeat(2, 0).repeat(2, 1))
 
 
+def test_netcdf_with_a_variable_for_each_band(cube):
+    rasterio.shutil.copy(write_tiff("a.tif", cube), "a.nc", driver="netCDF")
+    data = read("a.nc", views={"tiff": "a.tif"})
+    np.testing.assert_array_equal(pixels(data), cube[::-1])  # GDAL stores it from the south
+    np.testing.assert_array_equal(pixels(data, "tiff"), cube[::-1])
+
+
 def test_neon(cube):
     with h5py.File("a.h5", "w") as file:
         site = file.create_group("SITE/Reflectance")

@@ -77,7 +77,7 @@ def test_absent_rows_are_nan():
     [
         ({"X": cell(A, A)}, "`samples_in`"),
         ({"X": cell(A, B[:7])}, "X/0 (8×3), X/1 (7×5)"),
-        ({"train": A, "test": B}, "train (8×3), test (8×5)"),
+        ({"train": A, "test": B}, "test (8×5), train (8×3)"),
         ({"title": "nothing"}, "no variable"),
     ],
 )

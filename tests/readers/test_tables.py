@@ -143,6 +143,22 @@ def test_label_files(text, expected):
     assert truth_names("a.csv", table(text, "y.csv")) == expected
 
 
+def test_a_named_column_need_only_be_in_one_view():
+    views = {"a": table("a,depth\n1.5,2\n2.5,3\n"), "b": table("b\n1.5\n2.5\n", "b.csv")}
+    data = read(views=views, table={"ignore_columns": ["depth"]})
+    assert [view.n_features for view in data.views.values()] == [1, 1]
+    assert "Did you mean 'depth'?" in refusal(views=views, table={"label_column": "dept"})
+
+
+def test_spectra_in_columns():
+    table("Wavelength;grass;sand\n400,5;0,1;0,3\n410,5;0,2;0,4\n")
+    assert "`samples_in`" in refusal("a.csv")
+    data = read("a.csv", samples_in="columns")
+    assert data.first.values.tolist() == [[0.1, 0.2], [0.3, 0.4]]
+    assert data.first.wavelengths_nm.tolist() == [400.5, 410.5]
+    assert data.sample_ids == ("grass", "sand")
+
+
 def test_ids_must_agree():
     table("id,a\np,1.5\nq,2.5\n")
     table("id,b\nq,1.5\np,2.5\n", "b.csv")

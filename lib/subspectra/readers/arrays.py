@@ -12,6 +12,8 @@ from subspectra.readers.classes import numbered
 from subspectra.readers.raster import numeric_dtype, shape_text
 from subspectra.readers.samples import as_values
 
+_LABEL_COLUMNS = {"label", "labels", "class", "target", "truth", "gt"}
+
 
 def as_dataset(data: Any) -> Dataset:
     """A rows × columns × bands array, an N × d matrix, or a list or dict of those as views."""
@@ -65,6 +67,9 @@ def _named_views(data: Any) -> dict[str, Any]:
 
 
 def _as_array(data: Any, name: str) -> Any:
+    for column in map(str, getattr(data, "columns", ())):
+        if column.lower() in _LABEL_COLUMNS:
+            raise InputError(f"{name} has a column {column!r}. Drop the labels from the features.")
     array = data
     if not (isinstance(data, np.ndarray) or hasattr(data, "toarray")) or data.dtype == object:
         try:

@@ -10,7 +10,7 @@ import numpy as np
 
 from subspectra.errors import InputError
 from subspectra.readers.classes import stands_out_as_classes, unclear_column
-from subspectra.readers.cubes import as_raster, band_facts, dense
+from subspectra.readers.cubes import as_raster, band_facts, dense, is_on_map
 from subspectra.readers.matrix import Labels, Matrix
 from subspectra.readers.options import DataOptions
 from subspectra.readers.raster import Raster, shape_text
@@ -42,12 +42,14 @@ def data_in(container: Container, options: DataOptions, on_grid: bool) -> Raster
         return as_raster(container, container.only(fitting, "the scene"), options)
     matrices = preferring(matrices, lambda v: not v.is_named_as_labels)
     matrices = preferring(matrices, lambda v: v.name.lower() not in _PRESENCE_NAMES)
-    if on_grid:
-        return as_raster(container, container.only(matrices, "a view of the scene"), options)
-    # The members of a cell, and numbered variables, are views of the same samples.
-    if len({re.sub(r"\d+$", "#", v.name) for v in matrices}) != 1:
+    matrices.sort(key=lambda v: natural_key(Path(v.name)))
+    # The members of a cell, and numbered variables, are views of the same samples, or bands.
+    are_maps = all(is_on_map(v) for v in matrices)
+    if len({re.sub(r"\d+$", "#", v.name) for v in matrices}) != 1 or (on_grid and not are_maps):
         container.only(matrices, "the data")
-    return _views(container, sorted(matrices, key=lambda v: natural_key(Path(v.name))), options)
+    if on_grid or are_maps:
+        return as_raster(container, _as_bands(container, matrices), options)
+    return _views(container, matrices, options)
 
 
 def map_in(container: Container, options: DataOptions, role: str) -> Raster:
@@ -87,6 +89,21 @@ def labels_in(container: Container, options: DataOptions) -> Labels:
     raise InputError(
         f"{container.source.path} holds {chosen}, which is not one label for each sample. "
         "Name the labels as FILE::NAME."
+    )
+
+
+def _as_bands(container: Container, maps: list[Variable]) -> Variable:
+    """GDAL writes a NetCDF variable for each band."""
+    first = maps[0]
+    if len(maps) == 1:
+        return first
+    if len({(v.shape, v.dimensions, repr(band_facts(container, v, 1))) for v in maps}) > 1:
+        container.only(maps, "the scene")
+    return replace(
+        first,
+        shape=(*first.shape, len(maps)),
+        part=lambda index: np.dstack([v.part(index[:2]) for v in maps]),
+        dimensions=(*first.dimensions, "band"),
     )
 
 

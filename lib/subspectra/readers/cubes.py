@@ -62,6 +62,10 @@ def band_facts(container: Container, variable: Variable, n_bands: int) -> dict[s
     }
 
 
+def is_on_map(variable: Variable) -> bool:
+    return any(name.lower() in _X_DIMENSIONS for name in variable.dimensions)
+
+
 def is_column_major(source: Source, options: DataOptions) -> bool:
     default = "columns" if source.suffix == ".mat" else "rows"
     return (options.pixel_order or default) == "columns"

@@ -64,11 +64,10 @@ def format_description(facts: dict[str, Any]) -> str:
     views = ", ".join(f"{view['name']} ({view['n_features']})" for view in facts["views"])
     lines = [("Kind", facts.get("remark", facts["kind"])), ("Samples", f"{facts['n_samples']:,}")]
     if facts["kind"] == "scene":
-        size = f"{facts['rows']} rows × {facts['cols']} columns × {facts['bands']} bands"
-        lines.append(("Size", f"{size}, {facts['dtype']}"))
+        lines.append(("Rows × columns", ", ".join(map(shape_text, facts["grids"]))))
         if len(facts["tiles"]) > 1:
-            grids = ", ".join(map(shape_text, facts["grids"]))
-            lines.append(("Tiles", f"{len(facts['tiles'])}, on grids of {grids}"))
+            lines.append(("Tiles", len(facts["tiles"])))
+        lines.append(("Bands", f"{facts['bands']}, {facts['dtype']}"))
         lines.append(("CRS", facts["crs_name"] or "none"))
         if facts["bounds"]:
             lines.append(
@@ -93,7 +92,7 @@ def format_description(facts: dict[str, Any]) -> str:
             ("Classes", f"{len(classes)}: {', '.join(classes[:20])}{', …' * (len(classes) > 20)}")
         )
     lines += [("Note", note) for note in facts["notes"]]
-    return "\n".join(f"{title:<15}{text}" for title, text in lines)
+    return "\n".join(f"{title:<16}{text}" for title, text in lines)
 
 
 def _scene_facts(scene: Scene, dataset: Dataset) -> dict[str, Any]:
@@ -109,6 +108,7 @@ def _scene_facts(scene: Scene, dataset: Dataset) -> dict[str, Any]:
     ]
     crs, crs_name = _crs_texts(placed.crs) if placed.crs else (None, None)
     return {
+        "n_samples": sum(tile.rows * tile.cols for tile in tiles),  # without a mosaic's gaps
         "rows": dataset.grids[0].rows,
         "cols": dataset.grids[0].cols,
         "bands": scene.tiles[0].n_bands,

@@ -34,7 +34,10 @@ def open_data(source: Source, options: DataOptions, on_grid: bool = False) -> Ra
 
                 return [open_pictures(source)]
             case "polygons":
-                raise InputError(f"{source} holds polygons, not a scene. Give it as mask or truth.")
+                raise InputError(
+                    f"{source} is read as polygons. Give it as a mask or truth, or export its "
+                    "pixels as GeoTIFF."
+                )
         return opened
 
 

@@ -18,7 +18,8 @@ class Matrix:
     shape: tuple[int, int]
     load: Callable[[], Any]  # gives a dense or a sparse array
     ids: tuple[str, ...] | None = None
-    columns: tuple[str, ...] | None = None
+    columns: tuple[str, ...] | None = None  # the names of the features
+    titles: tuple[str, ...] = ()  # of all the columns of a table, features or not
     image_shape: tuple[int, ...] | None = None
     wavelengths_nm: np.ndarray | None = None
     nodata: float | None = None

@@ -1,6 +1,7 @@
 """Matrices as a dataset: views of the same samples, each perhaps in several files."""
 
 from dataclasses import replace
+from difflib import get_close_matches
 from math import prod
 from typing import Any
 
@@ -11,7 +12,7 @@ from subspectra.errors import InputError, SettingsError
 from subspectra.readers.bands import BandChoice
 from subspectra.readers.cubes import dense, is_column_major
 from subspectra.readers.matrix import Matrix
-from subspectra.readers.options import Bands, DataOptions
+from subspectra.readers.options import Bands, DataOptions, Table
 from subspectra.readers.raster import numeric_dtype, shape_text
 from subspectra.readers.sources import reading
 
@@ -27,6 +28,7 @@ class Samples:
                 raise SettingsError(
                     f"`{key}` needs a scene, but {_described(first)} has no grid. Remove `{key}`."
                 )
+        _check_named_columns([part for parts in views.values() for part in parts], options.table)
         self.n_samples = first.shape[0]
         self.ids = _check_same_samples(list(self.views.values()))
         self.views[name] = first = _as_pictures(first, options)
@@ -91,6 +93,17 @@ def _appended(parts: list[Matrix]) -> Matrix:
         ids=ids if len(ids) == count else None,
         notes=tuple(note for part in parts for note in part.notes),
     )
+
+
+def _check_named_columns(matrices: list[Matrix], options: Table) -> None:
+    titles = {title.lower(): title for matrix in matrices for title in matrix.titles}
+    for name in (options.label_column, options.id_column, *options.ignore_columns):
+        if titles and isinstance(name, str) and name.lower() not in titles:
+            close = get_close_matches(name, titles.values(), n=1, cutoff=0.5)
+            hint = f"Did you mean {close[0]!r}?" if close else "Check its spelling."
+            raise SettingsError(
+                f"`table` names column {name!r}, which {matrices[0].source} does not have. {hint}"
+            )
 
 
 def _check_same_samples(views: list[Matrix]) -> tuple[str, ...] | None:

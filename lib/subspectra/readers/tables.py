@@ -1,7 +1,7 @@
 """Tables as views and as labels: which columns are features, classes and ids."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -43,7 +43,17 @@ def table_view(source: Source, options: DataOptions) -> Matrix:
             f"{source.path} has no sheet {column_name!r}. Leave out `::{column_name}`."
         )
     flipped = options.samples_in == "columns"
-    roles = _roles(table, options.table, guess=not flipped)
+    roles = _roles(table, _applying_to(table, options.table), guess=not flipped)
+    first = table.columns[0]
+    if flipped and _wavelengths(first.cells) is not None:
+        roles = replace(
+            roles, features=[c for c in roles.features if c is not first], ids=first.cells
+        )
+    elif not options.samples_in and first.name.lower().startswith(("wavelength", "wvl")):
+        raise InputError(
+            f"{source} has a row for each wavelength, so its spectra may be its columns. Set "
+            "`samples_in` to columns or rows."
+        )
     if not roles.features:
         raise (NoFeaturesError if roles.labels else InputError)(
             f"{source} has no column of numbers to use as features. Set `table.delimiter` if it "
@@ -54,7 +64,7 @@ def table_view(source: Source, options: DataOptions) -> Matrix:
     ids, notes = roles.ids, table.notes + roles.notes
     if flipped:
         values, names, ids = values.T, ids, names
-    wavelengths = from_names([name.replace(",", ".") for name in names]) if names else None
+
     return Matrix(
         source,
         source.name or source.stem,
@@ -62,7 +72,8 @@ def table_view(source: Source, options: DataOptions) -> Matrix:
         lambda: values,
         ids=ids,
         columns=names,
-        wavelengths_nm=wavelengths,
+        titles=tuple(column.name for column in table.columns),
+        wavelengths_nm=_wavelengths(names or ()),
         notes=notes,
     )
 
@@ -74,8 +85,7 @@ def table_labels(source: Source, options: DataOptions) -> Labels:
     is_view = any(view.name in (None, table.source.name) for view in files)
     if len(table.lines) == 1 and not is_view and not table.has_header:
         return Labels(np.concatenate([_classes(column) for column in table.columns]))
-    # The table settings name columns of the data, which a file of labels need not have.
-    roles = _roles(table, options.table if is_view else _for_labels(table, options.table), is_view)
+    roles = _roles(table, _applying_to(table, options.table, by_index=is_view), guess=is_view)
     candidates = roles.labels or ([] if is_view else roles.features)
     if column_name:
         candidates = [_column(table, column_name, "truth")]
@@ -106,10 +116,22 @@ def _open(source: Source, options: Table) -> tuple[Columns, str | None]:
     return table, None if source.name == cells.sheet else source.name
 
 
-def _for_labels(table: Columns, options: Table) -> Table:
-    names = {column.name for column in table.columns}
-    given = {key: getattr(options, key) for key in ("id_column", "label_column")}
-    return Table(**{key: name for key, name in given.items() if name in names})
+def _applying_to(table: Columns, options: Table, by_index: bool = True) -> Table:
+    """The settings without the columns that only the dataset's other tables have."""
+    titles = {column.name.lower() for column in table.columns}
+
+    def applies(key: Column) -> bool:
+        return key.lower() in titles if isinstance(key, str) else by_index
+
+    keys = {setting: getattr(options, setting) for setting in ("id_column", "label_column")}
+    return options.model_copy(
+        update={setting: True for setting, key in keys.items() if not applies(key)}
+        | {"ignore_columns": list(filter(applies, options.ignore_columns))}
+    )
+
+
+def _wavelengths(names: tuple[str, ...]) -> np.ndarray | None:
+    return from_names([name.replace(",", ".") for name in names])
 
 
 def _column(table: Columns, key: Column, setting: str) -> TableColumn:
