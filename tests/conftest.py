@@ -12,3 +12,9 @@ def shared_data():
     if not folder.is_dir():
         pytest.skip("needs the real data sets in ../shared/data")
     return folder
+
+
+@pytest.fixture
+def small_blocks(monkeypatch):
+    """Call it to make even a tiny scene stream in many blocks."""
+    return lambda: monkeypatch.setattr("subspectra.blocks.BLOCK_VALUES", 1500)

@@ -58,7 +58,7 @@ def cluster(
         labels=_laid_out(assigned[:, LABEL].astype(np.int32), dataset),
         confidence=_laid_out(assigned[:, CONFIDENCE].copy(), dataset),
         n_clusters=records["cluster"].n_clusters,
-        form=records["features"].form,
+        form=records["cluster"].form,
         notes=records["assign"].notes + records["cluster"].notes,
         scores=records["evaluate"],
     )

@@ -43,7 +43,7 @@ class Cache:
 
     def _compute(self, node: Mapping[str, Any], path: Path) -> None:
         parents = {name: self.get(key) for name, key in node["parents"].items()}
-        costs = {}
+        costs: dict[str, dict[str, float]] = {}
         for key in node["parents"].values():
             costs |= self.costs(key)
         log.info(node["stage"])

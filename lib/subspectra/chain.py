@@ -31,7 +31,7 @@ def build_chain(
     outline: Outline, preparation: Preparation, settings: MethodSettings, seed: int, where: str = ""
 ) -> dict[str, Link]:
     """The stages in order. The driver supplies `ingest` and `truth`."""
-    method = find_method(settings.method)
+    method = find_method(settings.method).suited(outline.on_grid)
     given = settings.model_dump(include={"features", "graph", "fit"})
     sections = method.resolve(given, outline.on_grid, where)
     features, n_clusters = sections["features"], preparation.n_clusters

@@ -175,11 +175,15 @@ class Dataset(Record):
 
     def transformed(self, steps: Mapping[str, Sequence[Step]]) -> "Dataset":
         """Pass each view through its own chain of steps, lazily."""
-        views = dict(self.views)
-        for name, chain in steps.items():
-            for step in chain:
-                views[name] = replace(self, views={name: views[name]}).mapped(step)
-        return replace(self, views=views)
+        changed = {name: self.only(name).joined(chain).first for name, chain in steps.items()}
+        return replace(self, views=self.views | changed)
+
+    def joined(self, steps: Sequence[Step]) -> "Dataset":
+        """Pass the views, side by side, through a chain of steps, lazily."""
+        data = self
+        for step in steps:
+            data = replace(data, views={"joined": data.mapped(step)})
+        return data
 
     def on_tiles(self, flat: np.ndarray) -> dict[str, np.ndarray]:
         """Cut an array with one entry for each sample into a picture for each tile."""

@@ -38,7 +38,8 @@ class MethodEstimator(ClusterMixin, BaseEstimator):
         clusters = records["cluster"]
         self.classifier_ = clusters.classifier
         self.notes_ = clusters.notes
-        self.form_ = records["features"].form
+        self.form_ = clusters.form
+        self.details_ = clusters.details
         self.labels_ = (
             clusters.labels if len(clusters.labels) == data.n_samples else self._extend(data)
         )
@@ -50,7 +51,7 @@ class MethodEstimator(ClusterMixin, BaseEstimator):
         return self._extend(self._dataset(X, reset=False))
 
     def _extend(self, data: Dataset) -> np.ndarray:
-        return labels_of(Dataset({"assignment": data.mapped(self.classifier_)})).astype(np.intp) - 1
+        return labels_of(data.joined(self.classifier_)).astype(np.intp) - 1
 
     def _dataset(self, X: Any, reset: bool) -> Dataset:
         values = validate_data(self, X, reset=reset, dtype=np.float32, accept_sparse="csr")
@@ -70,7 +71,7 @@ def _seed(random_state: Any) -> int:
 
 @cache
 def estimator_class(name: str) -> type[MethodEstimator]:
-    method = find_method(name)
+    method = find_method(name).suited(on_grid=False)
     defaults = method.resolve({}, on_grid=False)
     sections = {section: list(values) for section, values in defaults.items()}
     sections["features"] = list(SIZE_LIMITS)

@@ -21,7 +21,7 @@ class Folders:
         return self.output / "cache" / stage / f"{key}.zarr"
 
     def pointer(self, rule: str, key: str) -> Path:
-        """A rule's output. Snakemake deletes outputs before a job, so they hold nothing of value."""
+        """A rule's output. It is empty, because Snakemake deletes outputs before a job."""
         return self.work / "done" / rule / key
 
     def log(self, rule: str, key: str) -> Path:

@@ -29,7 +29,7 @@ def in_order(work: Callable[[Item], Outcome], items: Sequence[Item]) -> Iterator
         return
     threads = thread_count()
     waiting: deque[Future[Outcome]] = deque()
-    bar = tqdm(total=len(items), unit="block", delay=3, mininterval=1, leave=False)
+    bar = tqdm(total=len(items), unit="block", delay=5, mininterval=2, leave=False)
     with bar, threadpool_limits(1, "blas"), ThreadPoolExecutor(threads) as pool:
         for item in items:
             waiting.append(pool.submit(work, item))

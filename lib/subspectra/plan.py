@@ -113,7 +113,7 @@ class Plan:
 
 def _description(run: Run, outline: Outline, inputs: Mapping[str, str]) -> dict[str, Any]:
     """What the results say about how they were made."""
-    method = find_method(run.settings.method)
+    method = find_method(run.settings.method).suited(outline.on_grid)
     settings = run.settings.model_dump(mode="json", exclude={"datasets", "sweep"})
     sections = {key: settings.pop(key) for key in ("features", "graph", "fit")}
     return {

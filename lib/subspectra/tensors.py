@@ -26,8 +26,11 @@ def dense_tensor(array: np.ndarray, device: str) -> torch.Tensor:
 def sparse_tensor(matrix: sparse.csr_array, like: torch.Tensor) -> torch.Tensor:
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Sparse CSR tensor support is in beta")
-        parts = (torch.tensor(part) for part in (matrix.indptr, matrix.indices, matrix.data))
-        return torch.sparse_csr_tensor(*parts, size=matrix.shape, check_invariants=False).to(like)
+        starts, cols, weights = map(torch.tensor, (matrix.indptr, matrix.indices, matrix.data))
+        tensor = torch.sparse_csr_tensor(
+            starts, cols, weights, matrix.shape, check_invariants=False
+        )
+        return tensor.to(like)
 
 
 def gaussian(rows: int, cols: int, rng: np.random.Generator, like: torch.Tensor) -> torch.Tensor:

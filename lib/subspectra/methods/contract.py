@@ -1,10 +1,11 @@
 """What a method's `fit` function is given, and what it returns."""
 
-from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 
+from subspectra.blocks import Step
 from subspectra.record import Record
 
 if TYPE_CHECKING:
@@ -19,16 +20,28 @@ class Problem:
     graph: "csr_array | None"
     rng: np.random.Generator
     device: str
+    exact: bool = True  # whether the representatives are all the samples
+    unsmoothed: np.ndarray | None = None  # the samples before smoothing, if there was any
+    groups: np.ndarray | None = None  # must-links: samples with one number belong together
+
+    @property
+    def views(self) -> list[np.ndarray]:
+        return np.split(self.samples, np.cumsum(self.widths)[:-1], axis=1)
 
 
 class Fitted(Record):
-    """Either an affinity between the samples, to be cut, or their labels from 0.
+    """Either an affinity between the samples, to be cut, or labels from 0.
 
-    Other samples take the cluster of the nearest representative or, if `centres` has a row for
-    each label, of the nearest centre.
+    Every sample will take the cluster of its nearest representative, after both have passed
+    through `metric`. A method may give `prototypes` in that space to stand in for the
+    representatives, and then the labels are theirs.
     """
 
     affinity: "csr_array | None" = None
+    rounding: Literal["discretise", "kmeans"] = "discretise"  # of the affinity's eigenvectors
     labels: np.ndarray | None = None
-    centres: np.ndarray | None = None
+    prototypes: np.ndarray | None = None
+    metric: tuple[Step, ...] = ()  # steps without a halo
+    form: str | None = None  # names an approximation that the method chose
+    details: dict[str, Any] = field(default_factory=dict)  # JSON values for the results
     notes: tuple[str, ...] = ()

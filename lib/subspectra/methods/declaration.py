@@ -1,7 +1,7 @@
 """How a method declares itself. Declarations are light: they import no numerical library."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 from pydantic import Field, PositiveInt, field_validator
@@ -51,8 +51,12 @@ class Method:
     implementation: str  # "module:function", taking a Problem and the fit settings
     fit_settings: type[Strict] = Strict
     defaults: Sections = field(default_factory=dict)  # a "graph" entry asks for that stage
-    off_grid: Sections = field(default_factory=dict)  # what differs for tables and pictures
+    off_grid: Mapping[str, Any] = field(default_factory=dict)  # fields that differ without a grid
+    multiview: bool = False  # it needs several views, so a lone scene is given derived ones
     bytes_per_pair: int = 0  # of samples, for a method whose memory is quadratic
+
+    def suited(self, on_grid: bool) -> "Method":
+        return self if on_grid else replace(self, **self.off_grid)
 
     @property
     def sections(self) -> dict[str, type[Strict]]:
@@ -67,10 +71,7 @@ class Method:
                 raise SettingsError(f"{self.title} uses no {section}. Remove {prefix}{section}.")
         resolved = {}
         for section, model in self.sections.items():
-            values = {
-                **self.defaults.get(section, {}),
-                **({} if on_grid else self.off_grid.get(section, {})),
-            }
+            values = dict(self.defaults.get(section, {}))
             chosen = given.get(section, {})
             asks_for_pca = section == "features" and "n_components" in chosen
             if asks_for_pca and values.get("reduction", "none") == "none":

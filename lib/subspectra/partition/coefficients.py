@@ -12,15 +12,17 @@ KRYLOV_STEPS = 4
 KRYLOV_EXTRA_COLUMNS = 10
 
 
-def refined_affinity(
-    coefficients: torch.Tensor, keep: float, rank: int, power: float, rng: np.random.Generator
-) -> sparse.csr_array:
-    """Row j of `coefficients` rebuilds sample j. It is overwritten, being N × N."""
+def refined_directions(
+    coefficients: torch.Tensor, keep: float, rank: int, rng: np.random.Generator
+) -> torch.Tensor:
+    """A unit vector for each sample, whose cosines make the affinity.
+
+    Row j of `coefficients` rebuilds sample j. It is overwritten, being N × N.
+    """
     keep_largest(coefficients, keep)
     add_transpose(coefficients)
     values, vectors = dominant_eigenpairs(coefficients, min(rank, len(coefficients)), rng)
-    directions = torch.nn.functional.normalize(vectors * values.abs().sqrt(), dim=1, eps=1e-30)
-    return cosine_affinity(directions, power)
+    return torch.nn.functional.normalize(vectors * values.abs().sqrt(), dim=1, eps=1e-30)
 
 
 def keep_largest(coefficients: torch.Tensor, keep: float) -> None:

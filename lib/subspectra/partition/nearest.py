@@ -24,14 +24,11 @@ class Nearest(Step):
 
     @classmethod
     def fit(cls, prototypes: np.ndarray, labels: np.ndarray) -> "Nearest":
-        """`labels` count from 0, without gaps."""
+        """Clusters are numbered in the order of their labels."""
         origin = prototypes.mean(axis=0, dtype=np.float64).astype(np.float32)
         ordered = prototypes[np.argsort(labels, kind="stable")].astype(np.float32)
-        return cls(origin, ordered - origin, np.r_[0, np.cumsum(np.bincount(labels))])
-
-    @property
-    def n_clusters(self) -> int:
-        return len(self.starts) - 1
+        sizes = np.unique(labels, return_counts=True)[1]
+        return cls(origin, ordered - origin, np.r_[0, np.cumsum(sizes)])
 
     def n_outputs(self, n_inputs: int) -> int:
         return 2

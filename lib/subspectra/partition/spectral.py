@@ -5,16 +5,21 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
 from subspectra.errors import SolverError
+from subspectra.features.scaling import unit_length
 from subspectra.graphs.normalise import normalised
 from subspectra.partition.eigenvectors import leading_eigenvectors
 
 UNPLACED = -1
+KMEANS_STARTS = 20
 ROTATION_STARTS = 10
 MAX_ROTATION_STEPS = 50
 
 
 def spectral_clustering(
-    affinity: sparse.csr_array, n_clusters: int, rng: np.random.Generator
+    affinity: sparse.csr_array,
+    n_clusters: int,
+    rng: np.random.Generator,
+    rounding: str = "discretise",
 ) -> tuple[np.ndarray, tuple[str, ...]]:
     """Labels from 0, and notes for the user.
 
@@ -48,7 +53,8 @@ def spectral_clustering(
         known = (part[:, None] == np.arange(n_parts)) * root_degrees[:, None]
         known /= np.linalg.norm(known, axis=0)
         further = leading_eigenvectors(scaled, known, n_clusters - n_parts, rng)
-        labels[linked] = discretise(np.hstack([known, further]), rng)
+        rows = unit_length(np.hstack([known, further]))
+        labels[linked] = {"discretise": discretise, "kmeans": _kmeans}[rounding](rows, rng)
 
     if n_parts <= n_clusters:
         return labels, ()
@@ -60,9 +66,15 @@ def spectral_clustering(
     )
 
 
-def discretise(vectors: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """Rotate an embedding onto cluster indicators (Yu and Shi, 2003); the best of some starts."""
-    rows = vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
+def _kmeans(rows: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    from sklearn.cluster import KMeans
+
+    starts = KMeans(rows.shape[1], n_init=KMEANS_STARTS, random_state=rng.integers(2**31))
+    return starts.fit_predict(rows)
+
+
+def discretise(rows: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """Rotate unit rows onto cluster indicators (Yu and Shi, 2003); the best of some starts."""
     attempts = (_rotate(rows, rng.integers(len(rows))) for _ in range(ROTATION_STARTS))
     return max(attempts, key=lambda attempt: attempt[0])[1]
 

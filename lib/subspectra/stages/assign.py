@@ -1,7 +1,5 @@
 """A label and a confidence for every sample."""
 
-from dataclasses import replace
-
 from subspectra.dataset import Dataset
 from subspectra.stages.clean import Cleaned
 from subspectra.stages.cluster import Clusters
@@ -18,4 +16,4 @@ def run(
 ) -> Dataset:
     """The result has one view, whose columns are LABEL and CONFIDENCE."""
     data = features.applied_to(reduced_data(ingest, clean, reduce))
-    return replace(data, views={"assignment": data.mapped(cluster.classifier)})
+    return data.joined(cluster.classifier)

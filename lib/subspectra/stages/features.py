@@ -28,8 +28,8 @@ class Features(Record):
         return int(np.count_nonzero(self.selected))
 
     @property
-    def form(self) -> str:
-        return "exact" if len(self.numbers) == self.n_selected else "linear-time"
+    def exact(self) -> bool:
+        return len(self.numbers) == self.n_selected
 
     def applied_to(self, reduced: Dataset) -> Dataset:
         return replace(reduced.transformed(self.steps), valid=self.selected)
@@ -54,7 +54,7 @@ def run(
             steps[name] = (*chain, UnitVariance.fit(Survey.of(view)))
 
     selected = clean.valid if truth is None else clean.valid & (truth.labels > 0)
-    n_selected = np.count_nonzero(selected)
+    n_selected = int(selected.sum())
     if not n_selected:
         raise InputError(f"No valid sample of {ingest.title} has a label. Turn labelled_only off.")
     numbers = spread_over(selected, n_selected if n_selected <= max_exact else n_representatives)

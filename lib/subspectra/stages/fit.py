@@ -32,11 +32,13 @@ def run(
 ) -> Fit:
     n_clusters = choose_k.n_clusters if choose_k else n_clusters
     if n_clusters > len(features.samples):
-        remedy = "" if features.form == "exact" else ", or raise features.n_representatives"
+        remedy = "" if features.exact else ", or raise features.n_representatives"
         raise SettingsError(
             f"n_clusters is {n_clusters}, but there are only n_samples={len(features.samples)} "
             f"valid samples to fit on. Lower n_clusters{remedy}."
         )
     rng = np.random.default_rng(seed)
-    problem = Problem(features.samples, features.widths, n_clusters, graph, rng, device)
+    problem = Problem(
+        features.samples, features.widths, n_clusters, graph, rng, device, features.exact
+    )
     return Fit(n_clusters, resolve_name(implementation)(problem, **settings))

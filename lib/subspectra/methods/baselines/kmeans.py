@@ -2,6 +2,7 @@
 
 import warnings
 
+import numpy as np
 from sklearn.cluster import KMeans
 from sklearn.exceptions import ConvergenceWarning
 
@@ -13,4 +14,4 @@ def fit(problem: Problem, n_init: int) -> Fitted:
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", ConvergenceWarning)  # the cluster stage reports empty ones
         kmeans.fit(problem.samples)
-    return Fitted(labels=kmeans.labels_, centres=kmeans.cluster_centers_)
+    return Fitted(labels=np.arange(problem.n_clusters), prototypes=kmeans.cluster_centers_)

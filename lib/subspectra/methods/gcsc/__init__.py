@@ -45,7 +45,7 @@ EGCSC = Method(
         },
         "graph": {},
     },
-    off_grid={"features": {"reduction": "none", "rescale": False, "patch_size": 1}},
+    off_grid={"defaults": {"features": {"unit_length": True}, "graph": {}}},
     bytes_per_pair=16,
 )
 

@@ -8,13 +8,19 @@ import numpy as np
 import torch
 from scipy import sparse
 
+from subspectra.graphs.neighbours import knn_graph
 from subspectra.graphs.normalise import normalised
 from subspectra.methods.contract import Fitted, Problem
-from subspectra.partition.coefficients import orthonormal_complement, refined_affinity
+from subspectra.partition.coefficients import (
+    cosine_affinity,
+    orthonormal_complement,
+    refined_directions,
+)
 from subspectra.tensors import dense_tensor, gaussian, row_pieces, sparse_tensor
 
 RANK_PER_CLUSTER = 8
 POWER = 18
+REPRESENTATIVE_LINKS = 30
 KERNEL_TOLERANCE = 1e-3  # what the kernel's low-rank form may leave out, as a share of the ridge
 KERNEL_RANK_STEP = 64
 
@@ -107,4 +113,8 @@ def _tensors(problem: Problem) -> tuple[torch.Tensor, torch.Tensor]:
 
 def _affinity(coefficients: torch.Tensor, keep: float, problem: Problem) -> Fitted:
     rank = RANK_PER_CLUSTER * problem.n_clusters + 1
-    return Fitted(affinity=refined_affinity(coefficients, keep, rank, POWER, problem.rng))
+    directions = refined_directions(coefficients, keep, rank, problem.rng)
+    if problem.exact:
+        return Fitted(affinity=cosine_affinity(directions, POWER))
+    # Among scattered representatives, the steep power cuts off stray pixels as whole clusters.
+    return Fitted(affinity=knn_graph(directions, REPRESENTATIVE_LINKS, mutual=False))

@@ -1,0 +1,72 @@
+"""A folder with a small scene and a config, run as a user would."""
+
+import csv
+import os
+import re
+import subprocess
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from ruamel.yaml import YAML
+
+from planted import read_band, scene, write_geotiff
+
+ROOT = Path(__file__).parents[1]
+
+
+def command(*arguments, cwd=None, env=None, module="subspectra", check=True):
+    done = subprocess.run(
+        [sys.executable, "-m", module, *map(str, arguments)],
+        cwd=cwd,
+        env=os.environ | (env or {}),
+        capture_output=True,
+        text=True,
+    )
+    assert not check or done.returncode == 0, done.stdout + done.stderr
+    return done
+
+
+def read_rows(path):
+    with path.open(encoding="utf-8", newline="") as file:
+        return list(csv.DictReader(file))
+
+
+@dataclass
+class Work:
+    """What one call of Snakemake did."""
+
+    rules: list[str]
+    stages: list[str]
+
+
+class Project:
+    def __init__(self, folder):
+        self.folder, self.output, self.env = folder, folder / "results", {}
+        cube, truth = scene()
+        write_geotiff(folder / "scene.tif", cube)
+        write_geotiff(folder / "truth.tif", truth.astype(np.uint8))
+        self.dataset = {"data": "scene.tif", "truth": "truth.tif", "n_clusters": 3}
+        self.runs = {"main": {"method": "egcsc", "features": {"patch_size": 3}}}
+
+    def snakemake(self, *options, check=True):
+        config = {"datasets": {"scene": self.dataset}, "runs": self.runs}
+        YAML(typ="safe").dump(config, self.folder / "config.yaml")
+        return command(
+            *("--snakefile", ROOT / "workflow" / "Snakefile", "--cores", 2, *options),
+            *("--configfile", "config.yaml"),
+            cwd=self.folder,
+            env=self.env,
+            module="snakemake",
+            check=check,
+        )
+
+    def run(self, *options):
+        done = self.snakemake(*options)
+        rules = re.findall(r"^(?:local)?rule (\w+):", done.stderr + done.stdout, re.MULTILINE)
+        stages = re.findall(r"^scene\S*: (\w+)$", done.stdout, re.MULTILINE)
+        return Work(sorted(set(rules) - {"all"}), sorted(stages))
+
+    def labels(self, run="main"):
+        return read_band(self.output / "scene" / run / "seed-0" / "labels.tif")

@@ -1,0 +1,64 @@
+import json
+
+import numpy as np
+import pytest
+from scipy import sparse
+
+from subspectra import store
+from subspectra.blocks import Lazy, split_rows
+from subspectra.dataset import Dataset, Grid, Tile, View
+from subspectra.errors import InputError
+
+
+def streamed(values, shapes):
+    spans = split_rows(shapes, values.shape[1])
+    return Lazy(values.shape[1], values.dtype, lambda span: values[span.samples], spans)
+
+
+def test_a_dataset_comes_back_whole_across_shards(tmp_path, monkeypatch, small_blocks):
+    small_blocks()
+    monkeypatch.setattr(store, "CHUNK_BYTES", 700)
+    rng = np.random.default_rng(0)
+    values = rng.integers(-99, 99, (50 * 40 + 30 * 20, 7), dtype=np.int16)
+    matrix = sparse.random_array((len(values), 9), density=0.2, rng=rng, format="csr")
+    views = {
+        "type": View(streamed(values, [(50, 40), (30, 20)]), np.linspace(1, 2, 7), nodata=-99),
+        "a/b": View(matrix, dropped={"noisy": (1, 2)}),
+    }
+    grids = Grid(50, 40, (Tile("é", 50, 40, transform=(1, 0, 5, 0, -1, 9)),)), Grid(30, 20)
+    valid = rng.random(len(values)) < 0.5
+    store.save(tmp_path / "a.zarr", Dataset(views, grids, valid))
+
+    found = store.load(tmp_path / "a.zarr")
+    assert found.first.values.dtype == np.int16
+    assert (np.asarray(found.first.values) == values).all()
+    assert (found.first.wavelengths_nm == np.linspace(1, 2, 7)).all()
+    assert (found.views["a/b"].values != matrix).nnz == 0
+    assert found.views["a/b"].dropped == {"noisy": (1, 2)}
+    assert vars(found.grids[0].tiles[0]) == vars(grids[0].tiles[0])
+    assert (found.valid == valid).all()
+
+
+def test_a_failed_write_leaves_no_store(tmp_path):
+    def read(span):
+        raise OSError("disk full")
+
+    with pytest.raises(OSError, match="disk full"):
+        store.save(tmp_path / "a.zarr", Lazy(3, np.dtype("f4"), read, split_rows([(9, 9)], 3)))
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_large_array_takes_few_files(tmp_path):
+    store.save(tmp_path / "a.zarr", streamed(np.ones((400_000, 100), np.int16), [(800, 500)]))
+    assert sum(path.is_file() for path in tmp_path.rglob("*")) <= 5
+
+
+@pytest.mark.parametrize("kind", ["pathlib.Path", "subspectra.store.Path"])
+def test_only_our_own_records_are_built(tmp_path, kind):
+    store.save(tmp_path / "a.zarr", Grid(1, 2))
+    metadata = tmp_path / "a.zarr" / "zarr.json"
+    content = json.loads(metadata.read_text())
+    content["attributes"]["record"]["class"] = kind
+    metadata.write_text(json.dumps(content))
+    with pytest.raises(InputError, match="does not write"):
+        store.load(tmp_path / "a.zarr")
