@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-import subspectra
 from subspectra.dataset import Dataset, Truth
+from subspectra.readers.load import read_dataset
 from subspectra.readers.options import DataOptions
 from subspectra.readers.truth import read_truth
 
@@ -21,7 +21,7 @@ class Scene:
 
     def load(self, root: Path) -> tuple[Dataset, Truth]:
         options = DataOptions(data=self.data, truth=self.truth, **self.options).rooted(root)
-        return subspectra.read(**options.model_dump()), read_truth(options)
+        return read_dataset(options), read_truth(options)
 
     def arrays(self, root: Path) -> tuple[np.ndarray, np.ndarray]:
         data, truth = self.load(root)

@@ -12,5 +12,6 @@ datasets:
     n_clusters: 16
 
 runs:
+  auto: {method: auto}
   kmeans: {method: kmeans}
   egcsc: {method: egcsc}

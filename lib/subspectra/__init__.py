@@ -4,13 +4,20 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from subspectra.api import Result, cluster, read
+    from subspectra.api import apply, cluster, read
     from subspectra.errors import SubspectraError
     from subspectra.metrics import score
+    from subspectra.model import load_model
+    from subspectra.result import Result
 
-__all__ = ["Result", "SubspectraError", "cluster", "read", "score"]
+__all__ = ["Result", "SubspectraError", "apply", "cluster", "load_model", "read", "score"]
 
-_HOMES = {"SubspectraError": "errors", "score": "metrics"}
+_HOMES = {
+    "Result": "result",
+    "SubspectraError": "errors",
+    "load_model": "model",
+    "score": "metrics",
+}
 
 
 def __getattr__(name: str) -> Any:

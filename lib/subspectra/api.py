@@ -1,71 +1,79 @@
 """The Python interface: the workflow's stages, run in memory."""
 
 import os
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-import numpy as np
-
+from subspectra.chain import Link, Outline, build_chain
+from subspectra.cleaning.calibration import References
 from subspectra.dataset import Dataset
-from subspectra.in_memory import Records
+from subspectra.errors import SettingsError
+from subspectra.in_memory import Records, computed
 from subspectra.methods.registry import DEFAULT_METHOD
-from subspectra.partition.nearest import CONFIDENCE, LABEL
+from subspectra.model import Model, load_model
 from subspectra.readers.arrays import as_dataset, as_truth
 from subspectra.readers.load import read_dataset
 from subspectra.readers.options import DataOptions
+from subspectra.result import Labelling, Result
+from subspectra.settings import MethodSettings, Preparation
 from subspectra.strict import checked
-
-if TYPE_CHECKING:
-    from subspectra.metrics import Scores
-
-
-@dataclass(frozen=True, eq=False)
-class Result:
-    """Per-sample arrays are rows × columns for a scene, and a dict of those for several tiles."""
-
-    labels: Any  # 1 to n_clusters; 0 means no data
-    confidence: Any  # 0 to 1
-    n_clusters: int
-    form: str  # "exact" or "linear-time"
-    notes: tuple[str, ...]
-    scores: "Scores | None" = field(repr=False)
 
 
 def read(data: Any = None, **options: Any) -> Dataset:
     """Open a file, a glob or a list of tiles. `options` are a dataset's keys for reading."""
-    return read_dataset(checked(DataOptions, {"data": data, **options}))
+    reading = checked(DataOptions, {"data": data, **options})
+    if reading.truth or "drop_noisy" in reading.bands.model_fields_set:
+        raise SettingsError("Give truth and drop_noisy to subspectra.cluster, not to read.")
+    return read_dataset(reading)
 
 
 def cluster(
     data: Any,
-    n_clusters: int | str,
+    n_clusters: int | str = "auto",
     method: str = DEFAULT_METHOD,
     random_state: int = 0,
+    *,
     truth: Any = None,
+    white: Any = None,
+    dark: Any = None,
+    drop_noisy: bool = True,
     **settings: Any,
 ) -> Result:
     """Cluster a dataset, a rows × columns × bands array, an N × d array, or a list of views.
 
-    `settings` are a run's keys, such as `fit={"regularization": 10}`. `truth` is an array of
-    reference labels, used for `Result.scores`.
+    `truth` is an array of reference labels, for `Result.scores`. `white` and `dark` are scans,
+    given like `data`. `settings` are a run's keys, such as `fit={"regularization": 10}`, and the
+    dataset keys `normalize`, `mask_rules` and `equalize_gains`.
     """
-    dataset = read(data) if isinstance(data, str | os.PathLike) else as_dataset(data)
-    reference = None if truth is None else as_truth(truth, dataset)
-    settings |= {"n_clusters": n_clusters, "method": method}
-    records = Records(dataset, reference, settings, random_state)
-    assigned = records["assign"].first.values
-    return Result(
-        labels=_laid_out(assigned[:, LABEL].astype(np.int32), dataset),
-        confidence=_laid_out(assigned[:, CONFIDENCE].copy(), dataset),
-        n_clusters=records["cluster"].n_clusters,
-        form=records["cluster"].form,
-        notes=records["assign"].notes + records["cluster"].notes,
-        scores=records["evaluate"],
+    dataset = _opened(data)
+    own = {key: settings.pop(key) for key in list(settings) if key in Preparation.model_fields}
+    references = _references(white, dark)
+    chain = build_chain(
+        Outline(bool(dataset.grids), dataset.n_samples, truth is not None),
+        checked(Preparation, {"n_clusters": n_clusters, "white": references and "given", **own}),
+        checked(MethodSettings, {"method": method, **settings}),
+        random_state,
+        drop_noisy,
+        edits={},
     )
+    reference = None if truth is None else as_truth(truth, dataset)
+    known = {"ingest": dataset, "truth": reference, "calibrate": references}
+    return Result(Records(chain, known), method)
 
 
-def _laid_out(flat: np.ndarray, dataset: Dataset) -> np.ndarray | dict[str, np.ndarray]:
-    if not dataset.grids:
-        return flat
-    tiles = dataset.on_tiles(flat)
-    return next(iter(tiles.values())) if len(tiles) == 1 else tiles
+def apply(
+    model: Model | str | os.PathLike, data: Any, white: Any = None, dark: Any = None
+) -> Labelling:
+    """Label new data with a model or a saved one. New references replace the model's."""
+    model = model if isinstance(model, Model) else load_model(os.fspath(model))
+    found = model.label(_opened(data), _references(white, dark), keep=computed)
+    known = dict(zip(("ingest", "clean", "distance"), found, strict=True))
+    return Labelling(Records({"describe": Link({stage: stage for stage in known})}, known))
+
+
+def _opened(data: Any) -> Dataset:
+    return read(data) if isinstance(data, str | os.PathLike) else as_dataset(data)
+
+
+def _references(white: Any, dark: Any) -> References | None:
+    scans = [None if scan is None else _opened(scan) for scan in (white, dark)]
+    return References.fit(*scans) if any(scans) else None

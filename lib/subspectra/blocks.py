@@ -30,6 +30,11 @@ class Span:
     def shape(self) -> tuple[int, int]:
         return self.bottom - self.top, self.cols
 
+    def places_of(self, numbers: np.ndarray) -> np.ndarray:
+        """Where those of these ascending sample numbers lie that the span holds."""
+        low, high = np.searchsorted(numbers, [self.samples.start, self.samples.stop])
+        return numbers[low:high] - self.samples.start
+
     def rows(self, top: int, bottom: int) -> "Span":
         """Other rows of the same grid, as far as it has them."""
         return replace(self, top=max(top, 0), bottom=min(bottom, self.grid_rows))
@@ -116,6 +121,11 @@ class Step(Record):
     def halo(self) -> int:
         """How many rows of context `transform` needs above and below."""
         return 0
+
+    @property
+    def min_rows(self) -> int:
+        """The least height of a block, for a step that would waste much work on its halo."""
+        return 1
 
     def n_outputs(self, n_inputs: int) -> int:
         return n_inputs

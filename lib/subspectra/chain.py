@@ -14,7 +14,7 @@ from subspectra.settings import MethodSettings, Preparation
 class Link:
     """A stage's settings, and the stages whose records it takes."""
 
-    parents: tuple[str, ...]
+    parents: Mapping[str, str]  # the stage that each argument comes from
     settings: Mapping[str, Any] = field(default_factory=dict)
 
 
@@ -28,7 +28,13 @@ class Outline:
 
 
 def build_chain(
-    outline: Outline, preparation: Preparation, settings: MethodSettings, seed: int, where: str = ""
+    outline: Outline,
+    preparation: Preparation,
+    settings: MethodSettings,
+    seed: int,
+    drop_noisy: bool,
+    edits: Mapping[str, Any],
+    where: str = "",
 ) -> dict[str, Link]:
     """The stages in order. The driver supplies `ingest` and `truth`."""
     method = find_method(settings.method).suited(outline.on_grid)
@@ -36,22 +42,36 @@ def build_chain(
     sections = method.resolve(given, outline.on_grid, where)
     features, n_clusters = sections["features"], preparation.n_clusters
     reduction = {key: features.pop(key) for key in ("reduction", "n_components", "rescale")}
+    smoothing = method.smoothing if settings.smoothing is None else settings.smoothing
+    filters = settings.model_dump(include={"majority_filter", "min_patch_size"})
     _check_truth(outline, preparation, settings)
     _check_size(outline, n_clusters, features, method.bytes_per_pair)
+    if not outline.on_grid and (smoothing not in {0, "auto"} or max(filters.values()) > 1):
+        raise SettingsError(
+            "smoothing and the map filters need a scene. Remove them for this data."
+        )
 
-    chain = {"ingest": Link(())}
+    chain = {"ingest": Link({})}
     if outline.has_truth:
-        chain["truth"] = Link(())
+        chain["truth"] = Link({})
 
-    def add(stage: str, parents: str, **settings: Any) -> None:
-        chain[stage] = Link(tuple(name for name in parents.split() if name in chain), settings)
+    def add(stage: str, parents: str, assigned: str = "", **settings: Any) -> None:
+        present = {name: name for name in parents.split() if name in chain}
+        chain[stage] = Link(present | ({"assigned": assigned} if assigned else {}), settings)
 
-    add("clean", "ingest")
+    if preparation.white or preparation.dark:
+        add("calibrate", "", white=preparation.white, dark=preparation.dark)
+    cleaning = preparation.model_dump(include={"mask_rules", "equalize_gains", "normalize"})
+    add("clean", "ingest calibrate", drop_noisy=drop_noisy, **cleaning)
     if reduction["reduction"] != "none":
         add("reduce", "ingest clean", **reduction)
-    add("features", "ingest clean reduce" + " truth" * settings.labelled_only, **features)
+    if smoothing and outline.on_grid:
+        add("smooth", "ingest clean reduce", smoothing=smoothing)
+    add("features", "ingest clean reduce smooth" + " truth" * settings.labelled_only, **features)
     if n_clusters == "truth":
         add("choose_k", "features truth")
+    elif n_clusters == "auto":
+        add("choose_k", "features", implementation=method.rank_k)
     if sections.get("graph", {}).get("n_neighbors"):
         add("graph", "features", **sections["graph"], device=settings.device)
     add(
@@ -61,15 +81,26 @@ def build_chain(
         settings=sections["fit"],
         seed=seed,
         device=settings.device,
-        **({} if "choose_k" in chain else {"n_clusters": n_clusters}),
+        n_clusters=0 if "choose_k" in chain else n_clusters,
     )
     add("cluster", "features fit", seed=seed)
-    add("assign", "ingest clean reduce features cluster")
-    add("describe", "ingest clean cluster assign")
+    add("assign", "ingest clean reduce smooth features cluster", edits=edits)
+    if max(filters.values()) > 1:
+        add("tidy", "assign", **filters)
+    limit = settings.unclassified_above
+    add("distance", "ingest clean", last_to_label(chain), unclassified_above=limit)
+    add("describe", "ingest clean distance")
     add("preview", "ingest clean")
     if outline.has_truth:
-        add("evaluate", "assign truth")
+        add("evaluate", "truth", last_to_label(chain))
     return chain
+
+
+def last_to_label(chain: Mapping[str, Link]) -> str:
+    """The last stage that changes labels. Distances cost a pass, and need not be waited for."""
+    if "distance" in chain and chain["distance"].settings["unclassified_above"]:
+        return "distance"
+    return "tidy" if "tidy" in chain else "assign"
 
 
 def uses_of_truth(preparation: Preparation, settings: MethodSettings) -> list[str]:

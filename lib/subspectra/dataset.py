@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import field, replace
+from functools import cached_property
 from typing import TYPE_CHECKING, Literal, TypeAlias, TypeVar
 
 import numpy as np
 
-from subspectra.blocks import Block, Lazy, Span, Step, split_rows
+from subspectra.blocks import Block, Lazy, Span, Step, split_rows, whole_grids
 from subspectra.parallel import in_order
 from subspectra.record import Record
 
@@ -40,6 +41,8 @@ class Tile(Record):
     transform: tuple[float, ...] | None = None  # all six terms, in rasterio's order
     crs: str | None = None  # WKT
     ground: GroundLookup | None = None
+    first_col: int = 0  # where the window starts among the file's columns
+    stored_cols: int | None = None
 
     @property
     def window(self) -> tuple[slice, slice]:
@@ -117,6 +120,10 @@ class Dataset(Record):
         return self.first.values.shape[0]
 
     @property
+    def n_features(self) -> int:
+        return sum(view.n_features for view in self.views.values())
+
+    @cached_property
     def mask(self) -> np.ndarray:
         return np.ones(self.n_samples, bool) if self.valid is None else self.valid
 
@@ -124,11 +131,15 @@ class Dataset(Record):
     def shapes(self) -> list[tuple[int, int]]:
         return [(grid.rows, grid.cols) for grid in self.grids] or [(self.n_samples, 1)]
 
-    def spans(self, width: int = 0, min_rows: int = 1) -> Sequence[Span]:
-        """Spans small enough for every view, its sources, and `width` values per sample."""
-        own = sum(view.n_features for view in self.views.values())
-        choices = [v.values.spans for v in self.views.values() if isinstance(v.values, Lazy)]
-        return max([*choices, split_rows(self.shapes, max(own, width), min_rows)], key=len)
+    def locate(self, numbers: np.ndarray) -> tuple[np.ndarray, ...]:
+        """The grid, row and column of each sample."""
+        starts, widths = np.array([(g.grid_start, g.cols) for g in whole_grids(self.shapes)]).T
+        grids = np.searchsorted(starts, numbers, side="right") - 1
+        return grids, *np.divmod(numbers - starts[grids], widths[grids])
+
+    def spans(self) -> Sequence[Span]:
+        lone = self.first.values if len(self.views) == 1 else None
+        return lone.spans if isinstance(lone, Lazy) else split_rows(self.shapes, self.n_features)
 
     def block(self, span: Span, halo: int = 0) -> Block:
         """Read a span of all views, side by side."""
@@ -147,13 +158,8 @@ class Dataset(Record):
 
     def take(self, numbers: np.ndarray, columns: Columns = ALL) -> np.ndarray:
         """The samples with these ascending numbers, with all views side by side."""
-
-        def within(span: Span) -> np.ndarray:
-            low, high = np.searchsorted(numbers, [span.samples.start, span.samples.stop])
-            return numbers[low:high] - span.samples.start
-
-        spans = [span for span in self.spans() if len(within(span))]
-        pieces = self.scan(lambda block: block.flat[within(block.span)][:, columns], spans)
+        spans = [span for span in self.spans() if len(span.places_of(numbers))]
+        pieces = self.scan(lambda b: b.flat[b.span.places_of(numbers)][:, columns], spans)
         return np.concatenate(list(pieces))
 
     def take_anywhere(self, numbers: np.ndarray, columns: Columns = ALL) -> np.ndarray:
@@ -164,14 +170,24 @@ class Dataset(Record):
     def only(self, name: str) -> "Dataset":
         return replace(self, views={name: self.views[name]})
 
+    def first_only(self) -> "Dataset":
+        return self.only(next(iter(self.views)))
+
     def mapped(self, step: Step) -> View:
         """The step's output for the joined views, computed when it is read."""
-        width = step.n_outputs(sum(view.n_features for view in self.views.values()))
+        width = step.n_outputs(self.n_features)
+        spans = split_rows(self.shapes, max(self.n_features, width), step.min_rows)
+        heights = {span.grid: span.shape[0] for span in reversed(spans)}
 
         def read(span: Span) -> np.ndarray:
-            return step.transform(self.block(span, step.halo)).reshape(-1, width)
+            # A later step with few features may ask for more rows than this one should hold.
+            pieces = [
+                step.transform(self.block(part, step.halo)).reshape(-1, width)
+                for part in span.split(heights[span.grid])
+            ]
+            return pieces[0] if len(pieces) == 1 else np.concatenate(pieces)
 
-        return View(Lazy(width, np.dtype("float32"), read, self.spans(width)))
+        return View(Lazy(width, np.dtype("float32"), read, spans))
 
     def transformed(self, steps: Mapping[str, Sequence[Step]]) -> "Dataset":
         """Pass each view through its own chain of steps, lazily."""

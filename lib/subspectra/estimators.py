@@ -9,10 +9,13 @@ from sklearn.base import BaseEstimator, ClusterMixin
 from sklearn.utils import Tags, check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from subspectra.chain import Outline, build_chain
 from subspectra.dataset import Dataset, View
 from subspectra.in_memory import Records
 from subspectra.methods.registry import METHODS, find_method
 from subspectra.partition.nearest import labels_of
+from subspectra.settings import MethodSettings, Preparation
+from subspectra.strict import checked
 
 SIZE_LIMITS = ("max_exact", "n_representatives")
 
@@ -33,9 +36,15 @@ class MethodEstimator(ClusterMixin, BaseEstimator):
             for section, names in self.sections.items()
         }
         settings["features"] |= {"reduction": "none", "unit_length": False}
-        general = {"method": self.method, "n_clusters": self.n_clusters, "device": self.device}
-        records = Records(data, None, settings | general, _seed(self.random_state))
-        clusters = records["cluster"]
+        chain = build_chain(
+            Outline(on_grid=False, n_samples=data.n_samples, has_truth=False),
+            checked(Preparation, {"n_clusters": self.n_clusters}),
+            checked(MethodSettings, {"method": self.method, "device": self.device, **settings}),
+            _seed(self.random_state),
+            drop_noisy=False,
+            edits={},
+        )
+        clusters = Records(chain, {"ingest": data})["cluster"]
         self.classifier_ = clusters.classifier
         self.notes_ = clusters.notes
         self.form_ = clusters.form

@@ -7,45 +7,39 @@ from typing import Any
 
 import numpy as np
 
-from subspectra.chain import Link, Outline, build_chain
-from subspectra.dataset import Dataset, Truth
-from subspectra.record import Record
-from subspectra.settings import MethodSettings, Preparation
-from subspectra.strict import checked
+from subspectra.chain import Link
+from subspectra.dataset import Dataset
 
 
 class Records:
     """The records of one run's stages, each computed when it is first asked for."""
 
-    def __init__(
-        self, data: Dataset, truth: Truth | None, settings: Mapping[str, Any], seed: int
-    ) -> None:
-        """`settings` has the keys of a run, and those of a dataset that are not about reading."""
-        own = {key: value for key, value in settings.items() if key in Preparation.model_fields}
-        rest = {key: value for key, value in settings.items() if key not in own}
-        self.settings = checked(MethodSettings, rest)
-        outline = Outline(bool(data.grids), data.n_samples, truth is not None)
-        self.chain: dict[str, Link] = build_chain(
-            outline, checked(Preparation, own), self.settings, seed
-        )
-        self._records: dict[str, Any] = {"ingest": data, "truth": truth}
+    def __init__(self, chain: Mapping[str, Link], known: Mapping[str, Any]) -> None:
+        self.chain = chain
+        self._records = dict(known)
 
     def __getitem__(self, stage: str) -> Any:
         """None for a stage that the run does not have."""
         if stage in self.chain and stage not in self._records:
             link = self.chain[stage]
-            parents = {parent: self[parent] for parent in link.parents}
-            run = resolve_name(f"subspectra.stages.{stage}:run")
-            self._records[stage] = _computed(run(**parents, **link.settings))
+            parents = {name: self[parent] for name, parent in link.parents.items()}
+            record = resolve_name(f"subspectra.stages.{stage}:run")(**parents, **link.settings)
+            if isinstance(getattr(record, "data", None), Dataset):
+                record = replace(record, data=computed(record.data))
+            self._records[stage] = record
         return self._records.get(stage)
 
+    def changed(self, stage: str, **settings: Any) -> "Records":
+        """The same run with other settings for one stage. The stages before it are kept."""
+        earlier = list(self.chain)[: list(self.chain).index(stage)]
+        link = Link(self.chain[stage].parents, {**self.chain[stage].settings, **settings})
+        known = {name: record for name, record in self._records.items() if name in earlier}
+        return Records({**self.chain, stage: link}, known)
 
-def _computed(record: Any) -> Any:
+
+def computed(data: Dataset) -> Dataset:
     """Compute what the workflow would store, so that no later stage computes it again."""
-    if isinstance(record, Dataset):
-        views = {name: replace(v, values=np.asarray(v.values)) for name, v in record.views.items()}
-        return replace(record, views=views)
-    if isinstance(record, Record):
-        datasets = {k: _computed(v) for k, v in vars(record).items() if isinstance(v, Dataset)}
-        return replace(record, **datasets)  # type: ignore[type-var]
-    return record
+    views = {
+        name: replace(view, values=np.asarray(view.values)) for name, view in data.views.items()
+    }
+    return replace(data, views=views)

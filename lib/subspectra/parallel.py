@@ -4,9 +4,10 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
 from typing import TypeVar
 
-from threadpoolctl import threadpool_info, threadpool_limits
+from threadpoolctl import threadpool_limits
 from tqdm import tqdm
 
 Item = TypeVar("Item")
@@ -17,9 +18,16 @@ MAX_THREADS = 4
 
 
 def thread_count() -> int:
-    """As many threads as BLAS may use, which follows a job's allowance and CPU affinity."""
-    allowed = [pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"]
-    return min(MAX_THREADS, *allowed or [os.cpu_count() or 1])
+    """A job's allowance, which Snakemake and Slurm pass on in OMP_NUM_THREADS, or else all CPUs."""
+    allowed = os.environ.get("OMP_NUM_THREADS", "")
+    return min(MAX_THREADS, int(allowed) if allowed.isdigit() else os.cpu_count() or 1) or 1
+
+
+@contextmanager
+def one_blas_thread() -> Iterator[None]:
+    """For many small products, where BLAS's threads mostly wait for each other."""
+    with threadpool_limits(1, "blas"):
+        yield
 
 
 def in_order(work: Callable[[Item], Outcome], items: Sequence[Item]) -> Iterator[Outcome]:
@@ -30,7 +38,7 @@ def in_order(work: Callable[[Item], Outcome], items: Sequence[Item]) -> Iterator
     threads = thread_count()
     waiting: deque[Future[Outcome]] = deque()
     bar = tqdm(total=len(items), unit="block", delay=5, mininterval=2, leave=False)
-    with bar, threadpool_limits(1, "blas"), ThreadPoolExecutor(threads) as pool:
+    with bar, one_blas_thread(), ThreadPoolExecutor(threads) as pool:
         for item in items:
             waiting.append(pool.submit(work, item))
             if len(waiting) > threads:

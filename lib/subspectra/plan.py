@@ -15,15 +15,16 @@ from subspectra.keys.code import code_key
 from subspectra.keys.inputs import look_at
 from subspectra.methods.registry import find_method
 from subspectra.readers.options import DataOptions
+from subspectra.review.edits_file import edits_in
 from subspectra.settings import Config
 
 # Every job pays for its imports, so neighbouring stages share one. A rule's last stage keys it.
 RULES = {
-    "ingest": ("ingest", "clean"),
+    "ingest": ("ingest", "calibrate", "clean"),
     "read_truth": ("truth",),
-    "build_features": ("reduce", "features"),
+    "build_features": ("reduce", "smooth", "features"),
     "fit": ("choose_k", "graph", "fit", "cluster"),
-    "assign": ("assign",),
+    "assign": ("assign", "tidy", "distance"),
 }
 RULE_OF = {stage: rule for rule, stages in RULES.items() for stage in stages}
 
@@ -58,16 +59,22 @@ class Plan:
         options = run.dataset.model_dump(
             mode="json", include=set(DataOptions.model_fields), exclude={"bands": {"drop_noisy"}}
         )
-        if (known := digest(options)) not in self._headers:
-            self._headers[known] = look_at(DataOptions(**options), self.folders.work / "headers")
-        header = self._headers[known]
+        header = self._look_at(DataOptions(**options))
         outline = Outline(header["kind"] == "scene", header["n_samples"], bool(options["truth"]))
-        chain = build_chain(outline, run.dataset, run.settings, run.seed, f"runs.{run.name}")
+        edits = edits_in(self.folders.output / run.folder, run.dataset.table.encoding)
+        drop_noisy, where = run.dataset.bands.drop_noisy, f"runs.{run.name}"
+        chain = build_chain(outline, run.dataset, run.settings, run.seed, drop_noisy, edits, where)
 
-        chain["ingest"] = Link((), {"options": options | {"truth": None}})
-        inputs = {"ingest": header["data"], "truth": header["data"] | header["truth"]}
+        chain["ingest"] = Link({}, {"options": options | {"truth": None}})
         if outline.has_truth:
-            chain["truth"] = Link((), {"options": options})
+            chain["truth"] = Link({}, {"options": options})
+        inputs = {
+            "ingest": header["data"],
+            "truth": header["data"] | header["truth"],
+            "calibrate": {},
+        }
+        for scan in filter(None, [run.dataset.white, run.dataset.dark]):
+            inputs["calibrate"] |= self._look_at(DataOptions(data=scan))["data"]
         keys: dict[str, str] = {}
         for stage, link in chain.items():
             keys[stage] = self._add_node(stage, link, keys, inputs.get(stage))
@@ -78,21 +85,28 @@ class Plan:
 
         for rule, stages in RULES.items():
             if key := keys.get(stages[-1]):
-                parents = [p for stage in stages if stage in chain for p in chain[stage].parents]
+                parents = [
+                    p for stage in stages if stage in chain for p in chain[stage].parents.values()
+                ]
                 label = run.dataset_name if rule in {"ingest", "read_truth"} else run.folder
                 needs = earlier_jobs(parents, rule)
                 self.jobs[rule].setdefault(key, Job(label, needs, {"stages": {stages[-1]: key}}))
 
-        description = _description(run, outline, inputs["truth"])
+        description = _description(run, outline, inputs["truth"] | inputs["calibrate"])
         key = digest(keys, description, code_key("subspectra.export.run_folder"))
         task = {"key": key, "folder": run.folder, "stages": keys, "description": description}
         self.jobs["export"][key] = Job(run.folder, earlier_jobs([*keys], "export"), task)
+
+    def _look_at(self, options: DataOptions) -> dict[str, Any]:
+        if (known := options.model_dump_json()) not in self._headers:
+            self._headers[known] = look_at(options, self.folders.work / "headers")
+        return self._headers[known]
 
     def _add_node(self, stage: str, link: Link, keys: Mapping[str, str], inputs: Any) -> str:
         modules = [f"subspectra.stages.{stage}", "subspectra.store"]
         if "implementation" in link.settings:
             modules.append(link.settings["implementation"].partition(":")[0])
-        parents = {parent: keys[parent] for parent in link.parents}
+        parents = {name: keys[parent] for name, parent in link.parents.items()}
         node = {"stage": stage, "settings": link.settings, "parents": parents}
         key = digest(node, inputs, code_key(*modules))
         self.nodes[key] = node

@@ -1,11 +1,21 @@
 """The settings of a config file, declared once."""
 
-from typing import Annotated, Any, Literal
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, Field, NonNegativeInt, PositiveInt
+from pydantic import (
+    AfterValidator,
+    Field,
+    NonNegativeFloat,
+    NonNegativeInt,
+    PositiveFloat,
+    PositiveInt,
+    model_validator,
+)
 
+from subspectra.methods.declaration import OddSize
 from subspectra.methods.registry import DEFAULT_METHOD
-from subspectra.readers.options import DataOptions
+from subspectra.readers.options import DataOptions, SourceText, root_source
 from subspectra.strict import Strict
 
 RESERVED_NAMES = {"cache", "config.yaml", "report.html", "summary.csv"}
@@ -22,15 +32,63 @@ def _usable_as_folder(name: str) -> str:
 Name = Annotated[str, Field(coerce_numbers_to_str=True), AfterValidator(_usable_as_folder)]
 
 
+class Threshold(Strict):
+    """Keeps the samples whose value in one band or index lies within bounds."""
+
+    index: Literal["ndvi", "ndwi", "ndmi"] | None = None
+    """A normalised difference: of 800 and 670 nm, 560 and 860 nm, or 860 and 1610 nm."""
+    difference_nm: tuple[float, float] | None = None
+    """The normalised difference (first - second) / (first + second) of these wavelengths."""
+    band_nm: float | None = None
+    """The band nearest to this wavelength, in physical units."""
+    band: NonNegativeInt | None = None
+    """The band with this index in the file, from 0."""
+    above: float | None = None
+    """The value must be greater than this."""
+    below: float | None = None
+    """The value must be less than this."""
+
+    @model_validator(mode="after")
+    def _is_complete(self) -> Self:
+        if [self.index, self.difference_nm, self.band_nm, self.band].count(None) != 3:
+            raise ValueError("give one of index, difference_nm, band_nm and band")
+        if self.above is None and self.below is None:
+            raise ValueError("give above, below or both")
+        return self
+
+
+class MaskRules(Strict):
+    thresholds: list[Threshold] = []
+    """A sample must pass all of these."""
+    remove_background: bool = False
+    """Leave out what resembles the scan's border."""
+    erode: NonNegativeInt = 0
+    """Also leave out this many pixels along the edge of what the rules, or else the mask, keep."""
+
+
 class Preparation(Strict):
     """What a dataset needs besides being read."""
 
-    n_clusters: PositiveInt | Literal["truth"]
+    n_clusters: PositiveInt | Literal["auto", "truth"] = "auto"
     """How many clusters to find. `truth` counts the reference classes, and flags the run."""
+    white: SourceText | None = None
+    """A scan of a white reference, which turns counts into reflectance, column by column."""
+    dark: SourceText | None = None
+    """A scan with the shutter closed, which is subtracted first."""
+    mask_rules: MaskRules = MaskRules()
+    """Masks that are computed from the spectra."""
+    equalize_gains: bool = True
+    """Bring georeferenced lines that overlap to one brightness."""
+    normalize: Literal["none", "unit", "snv"] = "none"
+    """Scale each spectrum to length 1, or to mean 0 and standard deviation 1."""
 
 
 class DatasetSettings(Preparation, DataOptions):
-    pass
+    def rooted(self, base: Path) -> Self:
+        scans = {
+            key: root_source(s, base) for key in ("white", "dark") if (s := getattr(self, key))
+        }
+        return super().rooted(base).model_copy(update=scans)
 
 
 class MethodSettings(Strict):
@@ -42,6 +100,15 @@ class MethodSettings(Strict):
     """Cluster only the samples that the truth labels, as many papers do. This flags the run."""
     device: Literal["cpu", "cuda", "auto"] = "cpu"
     """Where PyTorch computes. `auto` takes a GPU if there is one."""
+    smoothing: NonNegativeFloat | Literal["auto"] | None = None
+    """Edge-aware smoothing of a scene: 0 is a per-pixel map, 1 is usual, and `auto` picks one of
+    the two. By default, `auto` for that method and 0 for the others."""
+    majority_filter: Annotated[OddSize, Field(le=31)] = 1
+    """Give each pixel the commonest label in the square of this odd size around it."""
+    min_patch_size: int = Field(default=1, ge=1, le=1000)
+    """Patches of fewer pixels take the labels around them."""
+    unclassified_above: PositiveFloat | None = None
+    """Samples at a greater distance from their cluster are unclassified. 99% lie within 1."""
     features: dict[str, Any] = {}
     """The method's features."""
     graph: dict[str, Any] = {}

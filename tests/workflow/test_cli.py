@@ -10,7 +10,7 @@ from planted import CRS, TRANSFORM, read_band, scene, subspaces, write_geotiff
 from project import ROOT, command, read_rows
 from subspectra.methods.registry import METHODS
 
-ROTATED = TRANSFORM * rasterio.Affine.rotation(20)
+ROTATED = TRANSFORM @ rasterio.Affine.rotation(20)
 NAME = "=a <b>scene"
 
 
@@ -35,7 +35,7 @@ def test_labels_overlay_the_input_and_match_the_python_call(folder):
     assert (rows[0]["n_samples"], rows[0]["n_clusters"]) == (str(26 * 36 - 1), "3")
     assert float(rows[0]["oa"]) > 0.99
     with rasterio.open(folder / "out" / rows[0]["labels"]) as raster:
-        assert raster.transform.almost_equals(ROTATED * rasterio.Affine.translation(0, 4))
+        assert raster.transform.almost_equals(ROTATED @ rasterio.Affine.translation(0, 4))
         assert (raster.crs, raster.nodata) == (CRS, 0)
         assert len({raster.colormap(1)[label] for label in range(4)}) == 4
         labels = raster.read(1)

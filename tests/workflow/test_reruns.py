@@ -10,7 +10,7 @@ from planted import scene, write_geotiff
 from project import ROOT, Project, Work, read_rows
 
 DELIVERY = ["export", "report"]
-AFTER_FIT = ["assign", "cluster", "describe", "evaluate"]
+AFTER_FIT = ["assign", "cluster", "describe", "distance", "evaluate"]
 
 
 @pytest.fixture(scope="module")

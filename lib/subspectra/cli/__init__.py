@@ -18,6 +18,8 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 
+CLUSTERING_KEYS = {"n_clusters", "mask_rules", "equalize_gains", "normalize"}
+
 Inputs = Annotated[
     list[str],
     typer.Argument(
@@ -29,6 +31,8 @@ Changes = Annotated[
     list[str] | None,
     typer.Option("--set", metavar="KEY=VALUE", help="A dotted setting, with a YAML value."),
 ]
+Views = Annotated[list[str] | None, typer.Option(metavar="FILE", help="Another view.")]
+Mask = Annotated[str | None, typer.Option(metavar="FILE", help="A raster or polygons to keep.")]
 Cores = Annotated[str, typer.Option("--cores", "-c", metavar="N", help="How many cores to use.")]
 
 
@@ -49,8 +53,8 @@ def cluster(
     ] = None,
     method: Annotated[str | None, typer.Option(metavar="NAME", help="See `methods`.")] = None,
     truth: Annotated[str | None, typer.Option(metavar="FILE", help="Labels to score by.")] = None,
-    view: Annotated[list[str] | None, typer.Option(metavar="FILE", help="Another view.")] = None,
-    mask: Annotated[str | None, typer.Option(metavar="FILE", help="What to cluster.")] = None,
+    view: Views = None,
+    mask: Mask = None,
     seed: Annotated[list[int] | None, typer.Option(metavar="N", help="[default: 0]")] = None,
     changes: Changes = None,
     cores: Cores = "all",
@@ -87,8 +91,25 @@ def inspect(
     """Show how a file is understood."""
     from subspectra.readers.describe import describe, format_description
 
-    description = describe(_data_options([file], changes))
+    description = describe(_dataset([file], _parsed(changes), CLUSTERING_KEYS, "inspect"))
     print(json.dumps(description, indent=2) if as_json else format_description(description))
+
+
+@app.command()
+def apply(
+    model: Annotated[Path, typer.Argument(metavar="MODEL", help="A run's model.zarr.")],
+    inputs: Inputs,
+    out: Out,
+    view: Views = None,
+    mask: Mask = None,
+    changes: Changes = None,
+) -> None:
+    """Label new scenes with a saved model."""
+    from subspectra.cli.applying import apply_model
+
+    views = {f"view_{number}": source for number, source in enumerate(view or [], 1)}
+    given = {"views": views, "mask": mask, **_parsed(changes)}
+    print(apply_model(model, _dataset(inputs, given, CLUSTERING_KEYS | {"truth"}, "apply"), out))
 
 
 @app.command()
@@ -116,15 +137,18 @@ def _run_file(
     launch(config, path.parent, cores, options)
 
 
-def _data_options(inputs: list[str], changes: list[str] | None) -> Any:
+def _dataset(inputs: list[str], given: dict[str, Any], fixed: set[str], command: str) -> Any:
+    """A dataset's settings, of which those in `fixed` mean nothing to this command."""
     from subspectra.config import set_key
-    from subspectra.readers.options import DataOptions
+    from subspectra.settings import DatasetSettings
     from subspectra.strict import checked
 
     options: dict[str, Any] = {"data": inputs[0] if len(inputs) == 1 else inputs}
-    for key, value in _parsed(changes).items():
+    for key, value in given.items():
         set_key(options, key, value)
-    return checked(DataOptions, options)
+    if unusable := sorted(fixed & set(options)):
+        raise SubspectraError(f"`{command}` takes no {unusable[0]}. Remove it.")
+    return checked(DatasetSettings, options)
 
 
 def _parsed(changes: list[str] | None) -> dict[str, Any]:

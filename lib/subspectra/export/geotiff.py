@@ -1,11 +1,12 @@
 """Per-pixel results as GeoTIFFs that overlay their inputs."""
 
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+from xml.etree.ElementTree import Element, SubElement, tostring
 
 import numpy as np
 import rasterio
@@ -15,7 +16,8 @@ from rasterio.windows import Window
 from subspectra.blocks import Span
 from subspectra.dataset import Dataset, Tile
 from subspectra.export.palette import rgb
-from subspectra.files import replacing
+from subspectra.files import replacing, write_text
+from subspectra.review.legend import Entry
 
 BLOCK_SIDE = 256
 GDAL_CACHE_BYTES = 2**26
@@ -29,7 +31,26 @@ class Layer:
     column: int
     dtype: str = "float32"
     nodata: float = np.nan
-    colours: Sequence[str] = ()  # of the values from 1
+    entries: Sequence[Entry] = ()
+
+    @property
+    def colour_table(self) -> list[tuple[int, ...]]:
+        return self._by_value((0, 0, 0, 0), lambda entry: (*rgb(entry.colour), 255))
+
+    def category_names(self) -> Element:
+        names = Element("CategoryNames")
+        for name in self._by_value("", lambda entry: entry.name):
+            SubElement(names, "Category").text = name
+        return names
+
+    def _by_value(self, default: Any, part: Callable[[Entry], Any]) -> list[Any]:
+        known = {entry.number: part(entry) for entry in self.entries}
+        return [known.get(value, default) for value in range(max(known) + 1)]
+
+
+def sidecar(path: Path) -> Path:
+    """GeoTIFF has no place for class names, so GDAL keeps them in this file."""
+    return path.with_name(f"{path.name}.aux.xml")
 
 
 def write_tile(
@@ -92,7 +113,11 @@ def _created(path: Path, tile: Tile, layer: Layer) -> Iterator[Any]:
             bigtiff="if_safer",
         ) as raster:
             raster.set_band_description(1, layer.name)
-            if layer.colours:
-                table = {n: (*rgb(colour), 255) for n, colour in enumerate(layer.colours, 1)}
-                raster.write_colormap(1, {0: (0, 0, 0, 0), **table})
+            if layer.entries:
+                raster.write_colormap(1, dict(enumerate(layer.colour_table)))
+                raster.update_tags(1, **{f"CLASS_{e.number}": e.name for e in layer.entries})
             yield raster
+    if layer.entries:
+        root = Element("PAMDataset")
+        SubElement(root, "PAMRasterBand", band="1").append(layer.category_names())
+        write_text(sidecar(path), tostring(root, encoding="unicode"))

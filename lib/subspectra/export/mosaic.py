@@ -9,7 +9,6 @@ import numpy as np
 
 from subspectra.dataset import Grid, Tile
 from subspectra.export.geotiff import Layer
-from subspectra.export.palette import rgb
 from subspectra.files import write_text
 from subspectra.placement import corners, pixel_to_map
 
@@ -33,10 +32,11 @@ def write_mosaic(path: Path, tiles: Sequence[Tile], sources: Sequence[Path], lay
     SubElement(root, "GeoTransform").text = ", ".join(map(str, to_map[:2, [2, 0, 1]].ravel()))
     band = SubElement(root, "VRTRasterBand", dataType=GDAL_TYPES[layer.dtype], band="1")
     SubElement(band, "NoDataValue").text = str(layer.nodata)
-    if layer.colours:
+    if layer.entries:
+        band.append(layer.category_names())
         SubElement(band, "ColorInterp").text = "Palette"
         table = SubElement(band, "ColorTable")
-        for entry in [(0, 0, 0, 0), *((*rgb(colour), 255) for colour in layer.colours)]:
+        for entry in layer.colour_table:
             SubElement(table, "Entry", {f"c{n}": str(part) for n, part in enumerate(entry, 1)})
     for tile, file, (top, left) in zip(tiles, sources, places, strict=True):
         source = SubElement(band, "ComplexSource")

@@ -3,6 +3,7 @@
 import numpy as np
 
 from subspectra.blocks import Block, Step
+from subspectra.dataset import Dataset
 from subspectra.errors import InputError
 from subspectra.features.sampling import Survey
 
@@ -14,16 +15,17 @@ class Projection(Step):
     offset: np.ndarray
 
     @classmethod
-    def fit(cls, survey: Survey, reduction: str, n_components: int, rescale: bool) -> "Projection":
+    def fit(cls, data: Dataset, reduction: str, n_components: int, rescale: bool) -> "Projection":
         """Signs make each component's largest-magnitude score positive.
 
         With `rescale`, components span 0 to 1. Then signs change what later steps see, and this
         rule is the one under which GCSC's published accuracy holds.
         """
+        survey = Survey.of(data, lags=[1] if reduction == "mnf" else [])
         mean = survey.samples.mean(axis=0, dtype=np.float64)
         centred = survey.samples - mean
         if reduction == "mnf":
-            weights = noise_fraction_axes(centred, survey.pairs)[:, :n_components]
+            weights = noise_fraction_axes(centred, survey.differences(1))[:, :n_components]
         else:
             weights = principal_axes(centred)[1][:, :n_components]
         scores = centred @ weights
@@ -56,16 +58,16 @@ def principal_axes(centred: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return variances[:rank] / len(centred), axes[:, :rank]
 
 
-def noise_fraction_axes(centred: np.ndarray, pairs: np.ndarray) -> np.ndarray:
+def noise_fraction_axes(centred: np.ndarray, differences: np.ndarray) -> np.ndarray:
     """Axes in falling order of signal to noise, along which the noise has unit variance.
 
     Noise is estimated from the differences between neighbouring pixels (Green et al., 1988).
     """
-    if not pairs.size:
+    if not len(differences):
         raise InputError("MNF needs neighbouring valid pixels. Set features.reduction: pca.")
     variances, axes = principal_axes(centred)
     whitening = axes / np.sqrt(np.where(variances > 0, variances, 1))
-    differences = centred[pairs[0]] - centred[pairs[1]]
+    differences = differences.astype(np.float64)
     noise = whitening.T @ (differences.T @ differences) @ whitening / (2 * len(differences))
     fractions, rotation = np.linalg.eigh(noise)
     return whitening @ rotation / np.sqrt(np.maximum(fractions, 1e-6))

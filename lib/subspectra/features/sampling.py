@@ -1,72 +1,67 @@
 """Bounded samples of a dataset, spread evenly over it. They do not depend on the run's seed."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from subspectra.blocks import Block, Span, whole_grids
 from subspectra.dataset import Dataset
 
 MAX_SURVEY_SAMPLES = 2**17
 MAX_SURVEY_VALUES = 2**24
-STRIP_ROWS = 2  # the fewest that hold vertical neighbours
-TABLE_STRIP_ROWS = 64
 
 
 def spread_over(mask: np.ndarray, count: int) -> np.ndarray:
     """Up to `count` ascending numbers of set flags: one at random from each equal stretch."""
-    numbers = np.flatnonzero(mask)
-    if len(numbers) <= count:
-        return numbers
+    n_set = np.count_nonzero(mask)
+    if n_set <= count:
+        return np.flatnonzero(mask)
     # A fixed stride would fall on the same few columns of a grid.
-    edges = np.linspace(0, len(numbers), count + 1).astype(np.int64)
-    return numbers[np.random.default_rng(0).integers(edges[:-1], edges[1:])]
-
-
-def strips(data: Dataset, count: int, height: int) -> list[Span]:
-    """Spans of `height` rows that hold about `count` valid samples; all of a smaller dataset."""
-    mask = data.mask
-    if np.count_nonzero(mask) <= count:
-        return list(data.spans())
-    candidates = [span for grid in whole_grids(data.shapes) for span in grid.split(height)]
-    sizes = np.array([np.count_nonzero(mask[span.samples]) for span in candidates])
-    occupied = np.flatnonzero(sizes)
-    n_strips = int(np.ceil(len(occupied) * count / sizes.sum()))
-    chosen = occupied[((np.arange(n_strips) + 0.5) * len(occupied) / n_strips).astype(int)]
-    return [candidates[number] for number in chosen]
+    edges = np.linspace(0, n_set, count + 1).astype(np.int64)
+    places = np.random.default_rng(0).integers(edges[:-1], edges[1:])
+    return places if n_set == len(mask) else np.flatnonzero(mask)[places]
 
 
 @dataclass(frozen=True)
 class Survey:
-    """Valid samples to learn statistics from, and which of them are neighbours on a grid."""
+    """Valid samples to learn statistics from, and pixels at given distances from them."""
 
-    samples: np.ndarray
-    across: np.ndarray  # 2 × pairs: rows of `samples` that lie side by side
-    down: np.ndarray  # and one above the other
+    values: np.ndarray
+    own: np.ndarray  # the rows of `values` that are the samples
+    pairs: dict[int, np.ndarray]  # distance in pixels → 2 × pairs of rows, across or down
 
     @classmethod
-    def of(cls, data: Dataset, count: int = MAX_SURVEY_SAMPLES) -> "Survey":
-        n_features = sum(view.n_features for view in data.views.values())
-        count = min(count, max(MAX_SURVEY_VALUES // n_features, 2000))
-        spans = strips(data, count, STRIP_ROWS if data.grids else TABLE_STRIP_ROWS)
-        samples, across, down, n_seen = [], [], [], 0
-        for values, valid in data.scan(_valid_part, spans):
-            number = np.cumsum(valid).reshape(valid.shape) + n_seen - 1
-            samples.append(values)
-            across.append(_pairs(number.T, valid.T))
-            down.append(_pairs(number, valid & bool(data.grids)))
-            n_seen += len(values)
-        return cls(np.concatenate(samples, dtype=np.float32), np.hstack(across), np.hstack(down))
+    def of(
+        cls, data: Dataset, count: int = MAX_SURVEY_SAMPLES, lags: Sequence[int] = ()
+    ) -> "Survey":
+        count = min(count, max(MAX_SURVEY_VALUES // data.n_features, 2000))
+        numbers = spread_over(data.mask, count)
+        pairs = {lag: _pairs(data, numbers, lag, count // 2) for lag in lags}
+        wanted = np.unique(np.concatenate([numbers, *(pair[1] for pair in pairs.values())]))
+        return cls(
+            data.take(wanted).astype(np.float32, copy=False),
+            np.searchsorted(wanted, numbers),
+            {lag: np.searchsorted(wanted, pair) for lag, pair in pairs.items()},
+        )
 
-    @property
-    def pairs(self) -> np.ndarray:
-        return np.hstack([self.across, self.down])
+    @cached_property
+    def samples(self) -> np.ndarray:
+        return self.values if len(self.own) == len(self.values) else self.values[self.own]
+
+    def differences(self, lag: int) -> np.ndarray:
+        first, second = self.pairs[lag]
+        return self.values[first] - self.values[second]
 
 
-def _valid_part(block: Block) -> tuple[np.ndarray, np.ndarray]:
-    return block.samples, block.valid
-
-
-def _pairs(number: np.ndarray, valid: np.ndarray) -> np.ndarray:
-    both = valid[:-1] & valid[1:]
-    return np.stack([number[:-1][both], number[1:][both]])
+def _pairs(data: Dataset, numbers: np.ndarray, lag: int, count: int) -> np.ndarray:
+    """Up to `count` valid pairs across, and as many down."""
+    if not data.grids:
+        return np.empty((2, 0), int)
+    grids, rows, cols = data.locate(numbers)
+    heights, widths = np.array(data.shapes)[grids].T
+    found = []
+    for inside, shifts in ((cols + lag < widths, lag), (rows + lag < heights, lag * widths)):
+        pairs = np.stack([numbers, numbers + shifts])[:, inside]
+        found.append(pairs[:, spread_over(data.mask[pairs[1]], count)])
+    return np.hstack(found)

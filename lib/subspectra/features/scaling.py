@@ -3,12 +3,22 @@
 import numpy as np
 
 from subspectra.blocks import Block, Step
+from subspectra.dataset import Dataset
 from subspectra.features.sampling import Survey
+
+
+def squared_lengths(vectors: np.ndarray) -> np.ndarray:
+    return np.einsum("...i,...i->...", vectors, vectors)
+
+
+def typical(squares: np.ndarray) -> float:
+    """The median, ignoring the exact zeros of repeated pixels."""
+    return float(np.median(squares[squares > 0])) if (squares > 0).any() else 1.0
 
 
 def unit_length(values: np.ndarray) -> np.ndarray:
     """Scale vectors along the last axis to length 1. Zero vectors stay zero."""
-    lengths = np.sqrt(np.einsum("...i,...i->...", values, values))[..., None]
+    lengths = np.sqrt(squared_lengths(values))[..., None]
     return values / np.where(lengths > 0, lengths, 1)
 
 
@@ -17,15 +27,25 @@ class UnitLength(Step):
         return unit_length(block.values)
 
 
-class UnitVariance(Step):
-    """Gives a view a total variance of 1, so that joined views count alike whatever their units."""
+class StandardNormalVariate(Step):
+    """Gives each spectrum a mean of 0 and a standard deviation of 1."""
 
+    def transform(self, block: Block) -> np.ndarray:
+        centred = block.values - block.values.mean(axis=-1, keepdims=True)
+        return unit_length(centred) * np.float32(centred.shape[-1] ** 0.5)
+
+
+class Weight(Step):
     factor: float
-
-    @classmethod
-    def fit(cls, survey: Survey) -> "UnitVariance":
-        variance = survey.samples.var(axis=0, dtype=np.float64).sum()
-        return cls(float(variance**-0.5) if variance > 0 else 1.0)
 
     def transform(self, block: Block) -> np.ndarray:
         return block.values * np.float32(self.factor)
+
+
+def view_weights(data: Dataset) -> dict[str, Weight]:
+    """Give each view a total variance of 1, so that they count alike whatever their units."""
+    variances = {
+        name: Survey.of(data.only(name)).samples.var(axis=0, dtype=np.float64).sum()
+        for name in data.views
+    }
+    return {name: Weight(float(variance or 1) ** -0.5) for name, variance in variances.items()}

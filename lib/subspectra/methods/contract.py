@@ -41,6 +41,7 @@ class Fitted(Record):
     rounding: Literal["discretise", "kmeans"] = "discretise"  # of the affinity's eigenvectors
     labels: np.ndarray | None = None
     prototypes: np.ndarray | None = None
+    trust: np.ndarray | None = None  # in each prototype, from 0 to 1; it scales the confidence
     metric: tuple[Step, ...] = ()  # steps without a halo
     form: str | None = None  # names an approximation that the method chose
     details: dict[str, Any] = field(default_factory=dict)  # JSON values for the results

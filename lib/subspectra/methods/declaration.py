@@ -2,9 +2,9 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import Field, PositiveInt, field_validator
+from pydantic import AfterValidator, Field, PositiveInt
 
 from subspectra.errors import SettingsError
 from subspectra.strict import Strict, checked
@@ -12,14 +12,23 @@ from subspectra.strict import Strict, checked
 Sections = Mapping[str, Mapping[str, Any]]
 
 
+def _has_a_centre(size: int) -> int:
+    if size % 2 == 0:
+        raise ValueError(f"the square needs a centre pixel, so use {size - 1} or {size + 1}")
+    return size
+
+
+OddSize = Annotated[PositiveInt, AfterValidator(_has_a_centre)]
+
+
 class FeatureSettings(Strict):
-    reduction: Literal["none", "pca", "mnf"] = "none"
-    """Principal components, the minimum noise fraction (scenes only), or all bands."""
+    reduction: Literal["none", "pca", "mnf", "robust_mnf"] = "none"
+    """All bands, PCA or, for scenes, the minimum noise fraction: plain, or as `auto` guards it."""
     n_components: PositiveInt = 10
     """How many components to keep of each view. Giving this alone turns PCA on."""
     rescale: bool = False
-    """Scale each component to span 0 to 1."""
-    patch_size: PositiveInt = 1
+    """Scale each component of `pca` or `mnf` to span 0 to 1."""
+    patch_size: OddSize = 1
     """Describe a pixel by the square of this odd size around it (scenes only)."""
     unit_length: bool = False
     """Scale each sample's features in each view to length 1."""
@@ -27,13 +36,6 @@ class FeatureSettings(Strict):
     """Up to this many samples, the method is fitted on all of them."""
     n_representatives: PositiveInt = 4000
     """With more, it is fitted on this many, and extended to the rest in linear time."""
-
-    @field_validator("patch_size")
-    @classmethod
-    def _has_a_centre(cls, size: int) -> int:
-        if size % 2 == 0:
-            raise ValueError(f"a patch needs a centre pixel, so use {size - 1} or {size + 1}")
-        return size
 
 
 class GraphSettings(Strict):
@@ -52,6 +54,8 @@ class Method:
     fit_settings: type[Strict] = Strict
     defaults: Sections = field(default_factory=dict)  # a "graph" entry asks for that stage
     off_grid: Mapping[str, Any] = field(default_factory=dict)  # fields that differ without a grid
+    smoothing: float | Literal["auto"] = 0
+    rank_k: str = "subspectra.methods.auto.scene:rank_k"  # scores each k for `n_clusters: auto`
     multiview: bool = False  # it needs several views, so a lone scene is given derived ones
     bytes_per_pair: int = 0  # of samples, for a method whose memory is quadratic
 
@@ -78,7 +82,7 @@ class Method:
                 values["reduction"] = "pca"
             resolved[section] = checked(model, {**values, **chosen}, prefix + section).model_dump()
         features = resolved["features"]
-        if not on_grid and (features["patch_size"] > 1 or features["reduction"] == "mnf"):
+        if not on_grid and (features["patch_size"] > 1 or "mnf" in features["reduction"]):
             raise SettingsError(
                 f"{prefix}features asks for patches or MNF, which need a scene. "
                 "Use patch_size: 1 and reduction: pca or none for this data."

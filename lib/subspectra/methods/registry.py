@@ -6,9 +6,10 @@ from subspectra.errors import SettingsError
 from subspectra.methods.declaration import Method
 from subspectra.strict import suggestion
 
-DEFAULT_METHOD = "egcsc"
+DEFAULT_METHOD = "auto"
 
 METHODS = {
+    "auto": "subspectra.methods.auto:AUTO",
     "kmeans": "subspectra.methods.baselines:KMEANS",
     "spectral": "subspectra.methods.baselines:SPECTRAL",
     "egcsc": "subspectra.methods.gcsc:EGCSC",

@@ -8,6 +8,7 @@ from subspectra.errors import SolverError
 from subspectra.features.scaling import unit_length
 from subspectra.graphs.normalise import normalised
 from subspectra.partition.eigenvectors import leading_eigenvectors
+from subspectra.partition.kmeans import membership
 
 UNPLACED = -1
 KMEANS_STARTS = 20
@@ -88,10 +89,7 @@ def _rotate(rows: np.ndarray, first: np.integer) -> tuple[float, np.ndarray]:
     rotation, agreement = np.column_stack(axes), -np.inf
     for _ in range(MAX_ROTATION_STEPS):
         labels = (rows @ rotation).argmax(axis=1)
-        members = sparse.csc_array(
-            (np.ones(n_samples), labels, np.arange(n_samples + 1)), shape=(n_clusters, n_samples)
-        )
-        left, singular, right = np.linalg.svd(members @ rows)
+        left, singular, right = np.linalg.svd(membership(labels, n_clusters) @ rows)
         if singular.sum() <= agreement + 1e-9:
             break
         rotation, agreement = (left @ right).T, singular.sum()

@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 
 from subspectra.blocks import BLOCK_VALUES, Span
+from subspectra.cleaning.coverage import Coverage
 from subspectra.dataset import Dataset, Grid, View
 from subspectra.errors import InputError
-from subspectra.features.cleaning import Coverage
 from subspectra.readers.assembly import assemble
 from subspectra.readers.classes import numbered
 from subspectra.readers.cubes import dense

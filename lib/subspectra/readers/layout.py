@@ -82,7 +82,8 @@ def as_grids(mosaics: Sequence[Mosaic], tiles: Sequence[Raster]) -> tuple[Grid, 
         part = tiles[piece.number].cropped(piece.rows, piece.cols)
         transform = tuple(part.transform)[:6] if part.transform else None
         place = (*part.size, piece.top, piece.left)
-        return Tile(names[piece.number], *place, transform, part.crs, part.ground)
+        in_file = piece.cols.start, tiles[piece.number].size[1]
+        return Tile(names[piece.number], *place, transform, part.crs, part.ground, *in_file)
 
     return tuple(Grid(*size_of(mosaic), tuple(map(tile, mosaic))) for mosaic in mosaics)
 

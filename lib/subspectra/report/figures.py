@@ -1,7 +1,7 @@
 """Maps and charts, as data URIs."""
 
 from base64 import b64encode
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from io import BytesIO
 
 import numpy as np
@@ -20,20 +20,30 @@ def picture(rgba: np.ndarray) -> str:
     return _png(Image.fromarray(rgba))
 
 
-def label_picture(labels: np.ndarray, colours: Sequence[str]) -> str:
-    """Label 0 is transparent."""
-    table = np.array([(0, 0, 0, 0), *((*rgb(colour), 255) for colour in colours)], np.uint8)
+def label_picture(labels: np.ndarray, colours: Mapping[int, str]) -> str:
+    """Labels without a colour are transparent."""
+    table = np.zeros((max(int(labels.max()), *colours) + 1, 4), np.uint8)
+    table[list(colours)] = [(*rgb(colour), 255) for colour in colours.values()]
     if len(table) > 256:
-        return picture(table[labels])
+        return picture(table[labels.astype(int)])
     image = Image.fromarray(labels.astype(np.uint8))
     image.putpalette(table.tobytes(), "RGBA")
     return _png(image)
 
 
-def confidence_picture(confidence: np.ndarray, visible: np.ndarray) -> str:
-    """Black is unsure and white is sure, in few enough steps to compress well."""
-    greys = ["#" + f"{level:02x}" * 3 for level in range(0, 256, 17)]
-    return label_picture(np.where(visible, 1 + np.rint(confidence * (len(greys) - 1)), 0), greys)
+def grey_picture(values: np.ndarray, visible: np.ndarray) -> str:
+    """From black at 0 to white at 1, in few enough steps to compress well."""
+    greys = {step + 1: "#" + f"{17 * step:02x}" * 3 for step in range(16)}
+    return label_picture(np.where(visible, 1 + np.rint(15 * values.clip(0, 1)), 0), greys)
+
+
+def k_chart(scores: Mapping[str, float]) -> str:
+    axes = _axes("Number of clusters", "Score")
+    axes.plot([int(k) for k in scores], list(scores.values()), "o-", color="#2060c8", markersize=4)
+    best = max(scores, key=scores.__getitem__)
+    axes.plot(int(best), scores[best], "o", color="#d6282b", markersize=9)
+    axes.locator_params("x", integer=True)
+    return _svg(axes)
 
 
 def spectra_chart(profiles: Profiles, colours: Sequence[str], on_grid: bool) -> str:

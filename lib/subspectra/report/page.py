@@ -11,6 +11,7 @@ import numpy as np
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from subspectra.cache import Cache
+from subspectra.export.clusters import pixel_hectares
 from subspectra.export.palette import palette
 from subspectra.files import write_text
 from subspectra.manifest import read_manifest
@@ -18,6 +19,10 @@ from subspectra.metrics import score
 from subspectra.partition.nearest import CONFIDENCE, LABEL
 from subspectra.report import figures
 from subspectra.report.summary import SCORES, write_summary
+from subspectra.review.legend import Legend
+from subspectra.review.typicality import DISTANCE
+
+N_SPOTS_SHOWN = 10
 
 Task = Mapping[str, Any]
 
@@ -51,27 +56,31 @@ def _run(cache: Cache, seeds: Sequence[Task]) -> dict[str, Any]:
     """All that the page shows of a run: figures over all seeds, and the most typical in full."""
     preview = cache.get(seeds[0]["stages"]["preview"])
     on_grid = bool(preview.shown.size)
-    assignments = [cache.get(seed["stages"]["assign"]) for seed in seeds]
-    shown = preview.shown if on_grid else np.arange(assignments[0].n_samples)
-    assigned = [assignment.take_anywhere(shown) for assignment in assignments]
+    assignments = [cache.get(seed["stages"]["distance"]) for seed in seeds]
+    shown = preview.shown if on_grid else np.arange(assignments[0].data.n_samples)
+    assigned = [assignment.data.take_anywhere(shown) for assignment in assignments]
     typical = _most_typical([values[..., LABEL] for values in assigned])
     facts, keys = seeds[typical], seeds[typical]["stages"]
     profiles = cache.get(keys["describe"])
-    colours = palette(len(profiles.sizes))
+    legend, data = assignments[typical].legend, assignments[typical].data
+    class_colours = _class_colours(facts, legend)
     measures = [seed.get("scores", {}) | {"seconds": seed["seconds"]} for seed in seeds]
 
     maps = {}
     if on_grid:
         labels = assigned[typical][..., LABEL].astype(int)
         maps[preview.caption] = figures.picture(preview.composite)
-        maps["Clusters"] = figures.label_picture(labels, colours)
+        maps["Clusters"] = figures.label_picture(labels, legend.colours)
         if "classes" in facts:
-            maps["Truth, in the colours of the matching clusters"] = _truth_picture(
-                cache.get(keys["truth"]).labels[shown] * (shown >= 0), facts
+            truth = cache.get(keys["truth"]).labels[shown] * (shown >= 0)
+            maps["Truth, in the colours of the matching clusters"] = figures.label_picture(
+                truth, class_colours
             )
-        maps["Confidence: white is sure"] = figures.confidence_picture(
-            assigned[typical][..., CONFIDENCE], labels > 0
-        )
+        for caption, values in {
+            "Confidence: white is sure": assigned[typical][..., CONFIDENCE],
+            "Distance from the cluster: white is 2 or more": assigned[typical][..., DISTANCE] / 2,
+        }.items():
+            maps[caption] = figures.grey_picture(values, labels > 0)
     settings = {
         key: facts[key] for key in ("dataset_settings", "run_settings", "stage_seconds", "inputs")
     }
@@ -85,9 +94,14 @@ def _run(cache: Cache, seeds: Sequence[Task]) -> dict[str, Any]:
         "peak_mb": max(seed["peak_mb"] for seed in seeds),
         "on_grid": on_grid,
         "maps": maps,
-        "spectra": figures.spectra_chart(profiles, colours, on_grid),
-        "clusters": list(zip(colours, profiles.sizes.tolist(), strict=True)),
-        "class_colours": _class_colours(facts),
+        "spectra": figures.spectra_chart(profiles, [*legend.colours.values()], on_grid),
+        "k_chart": "k_scores" in facts and figures.k_chart(facts["k_scores"]),
+        "pixel_hectares": pixel_hectares(data),
+        "spots": profiles.oddities.spots[:N_SPOTS_SHOWN],
+        "sample_ids": data.sample_ids,
+        "several_tiles": sum(len(grid.tiles) for grid in data.grids) > 1,
+        "clusters": list(zip(legend.entries, profiles.sizes.tolist(), strict=True)),
+        "class_colours": class_colours,
         "dropped": {
             view: {reason: _ranges(bands) for reason, bands in reasons.items()}
             for view, reasons in preview.dropped.items()
@@ -106,20 +120,11 @@ def _most_typical(labellings: Sequence[np.ndarray]) -> int:
     return int(agreement.argmax())
 
 
-def _class_colours(facts: Task) -> dict[int, str]:
+def _class_colours(facts: Task, legend: Legend) -> dict[int, str]:
     """A class takes its cluster's colour, or one that no cluster has."""
-    classes = facts.get("classes", [])
-    colours = palette(facts["n_clusters"] + len(classes))
-    spare = iter(colours[facts["n_clusters"] :])
-    return {
-        c["number"]: colours[c["cluster"] - 1] if c["cluster"] else next(spare) for c in classes
-    }
-
-
-def _truth_picture(truth: np.ndarray, facts: Task) -> str:
-    colours = _class_colours(facts)
-    in_order = [colours.get(number, "#ffffff") for number in range(1, int(truth.max()) + 1)]
-    return figures.label_picture(truth, in_order)
+    classes, last = facts.get("classes", []), legend.clusters[-1].number
+    spare = iter(palette(last + len(classes))[last:])
+    return {c["number"]: legend.colours.get(c["cluster"]) or next(spare) for c in classes}
 
 
 def _ranges(numbers: Sequence[int]) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from subspectra.export.tables import write_table
+from subspectra.export.tables import FORMULA_STARTS, write_table
 
 SCORES = ("oa", "aa", "kappa", "nmi", "ari", "purity")
 COLUMNS = (
@@ -17,7 +17,12 @@ COLUMNS = (
 def write_summary(path: Path, manifests: Mapping[str, Mapping[str, Any]]) -> None:
     """`manifests` are by folder, relative to the summary's own."""
     rows = (
-        {**run, **run.get("scores", {}), "labels": f"{folder}/{run['files'][0]}"}
+        {**run, **run.get("scores", {}), "labels": _usable(f"{folder}/{run['files'][0]}")}
         for folder, run in manifests.items()
     )
     write_table(path, COLUMNS, ([row.get(column) for column in COLUMNS] for row in rows))
+
+
+def _usable(path: str) -> str:
+    """Keeps a path from looking like a formula, in a way that leaves it a path."""
+    return f"./{path}" if path.startswith(FORMULA_STARTS) else path

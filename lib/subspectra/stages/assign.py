@@ -1,10 +1,26 @@
-"""A label and a confidence for every sample."""
+"""A label and a confidence for every sample, after the analyst's edits."""
 
-from subspectra.dataset import Dataset
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from subspectra.blocks import Step
+from subspectra.dataset import Dataset, View
+from subspectra.partition.nearest import Nearest
+from subspectra.record import Record
+from subspectra.review.editing import Edit, edit
+from subspectra.review.legend import Legend
 from subspectra.stages.clean import Cleaned
 from subspectra.stages.cluster import Clusters
 from subspectra.stages.features import Features
-from subspectra.stages.reduce import Reduced, reduced_data
+from subspectra.stages.reduce import Mapped, latest
+
+
+class Assigned(Record):
+    steps: tuple[Step, ...]  # what this stage did
+    data: Dataset  # one view, whose columns begin with LABEL and CONFIDENCE
+    legend: Legend
 
 
 def run(
@@ -12,8 +28,26 @@ def run(
     clean: Cleaned,
     features: Features,
     cluster: Clusters,
-    reduce: Reduced | None = None,
-) -> Dataset:
-    """The result has one view, whose columns are LABEL and CONFIDENCE."""
-    data = features.applied_to(reduced_data(ingest, clean, reduce))
-    return data.joined(cluster.classifier)
+    edits: Mapping[str, Sequence[Edit]],
+    reduce: Mapped | None = None,
+    smooth: Mapped | None = None,
+) -> Assigned:
+    """`edits` are by the id of the clustering that they were made for."""
+    *metric, nearest = cluster.classifier
+    assert isinstance(nearest, Nearest)
+
+    def members(number: int) -> tuple[np.ndarray, np.ndarray]:
+        own = cluster.labels == number - 1
+        samples = Dataset({"features": View(features.samples[own])}).joined(metric)
+        return np.asarray(samples.first.values), features.brightness[own]
+
+    classifier, legend = edit(nearest, edits.get(cluster.identity, ()), members)
+    notes = cluster.notes + tuple(
+        "Your edits were applied."
+        if identity == cluster.identity
+        else f"edits-{identity}.csv was made for another clustering. It was kept, and not applied."
+        for identity in edits
+    )
+    data = features.applied_to(latest(ingest, clean, reduce, smooth))
+    steps = (*metric, classifier)
+    return Assigned(steps, replace(data.joined(steps), notes=data.notes + notes), legend)

@@ -1,51 +1,154 @@
-"""Which samples and bands hold data. The cleaned values are computed when read, never stored."""
+"""Which samples and bands to use, and in what units. The values are computed when read."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
+from subspectra.blocks import Step
+from subspectra.cleaning.bands import BandSet, Selection, matching_steps
+from subspectra.cleaning.calibration import References
+from subspectra.cleaning.coverage import Coverage
+from subspectra.cleaning.gains import Gains
+from subspectra.cleaning.noise import noisy_columns
+from subspectra.cleaning.rules import MaskRules
 from subspectra.dataset import Dataset
 from subspectra.errors import InputError
-from subspectra.features.cleaning import Cleaning, Coverage
 from subspectra.features.sampling import Survey
+from subspectra.features.scaling import StandardNormalVariate, UnitLength
 from subspectra.record import Record
+
+NORMALISERS = {"none": (), "unit": (UnitLength(),), "snv": (StandardNormalVariate(),)}
+N_SURVEYED = 10_000
+
+
+class Recipe(Record):
+    """What cleaning decided. A model keeps it, to treat new data alike.
+
+    Only the bands are chosen for every view; the rest concerns the first.
+    """
+
+    references: References | None
+    bands: dict[str, BandSet]
+    rules: MaskRules | None
+    equalize_gains: bool
+    normalize: str
 
 
 class Cleaned(Record):
-    steps: dict[str, Cleaning]
+    recipe: Recipe
+    steps: dict[str, tuple[Step, ...]]
     valid: np.ndarray
     notes: tuple[str, ...]
 
-    def applied_to(self, ingest: Dataset) -> Dataset:
-        masked = replace(ingest, valid=self.valid, notes=ingest.notes + self.notes)
-        views = {name: step.view_of(masked.only(name)) for name, step in self.steps.items()}
-        return replace(masked, views=views)
-
-
-def run(ingest: Dataset) -> Cleaned:
-    steps, valid, notes = {}, ingest.mask, []
-    for name in ingest.views:
-        data = ingest.only(name)
-        coverage, empty = Coverage.without_empty_columns(data)
-        valid = valid & coverage.valid
-        if not valid.any():
-            raise InputError(
-                f"{ingest.title} has no valid {'pixel' if ingest.grids else 'sample'}: each one is "
-                "masked, no-data or not finite. Check the window, the mask and the nodata setting."
+    def physical(self, ingest: Dataset) -> Dataset:
+        """The cleaned data, before it is normalised."""
+        data = _calibrated(ingest, self.recipe.references)
+        data = replace(data, valid=self.valid, notes=data.notes + self.notes).transformed(
+            self.steps
+        )
+        views = {
+            name: replace(
+                data.views[name], wavelengths_nm=bands.wavelengths_nm, bands=bands.positions
             )
+            for name, bands in self.recipe.bands.items()
+        }
+        return replace(data, views=views)
+
+    def applied_to(self, ingest: Dataset) -> Dataset:
+        first = next(iter(ingest.views))
+        return self.physical(ingest).transformed({first: NORMALISERS[self.recipe.normalize]})
+
+
+def run(
+    ingest: Dataset,
+    drop_noisy: bool,
+    mask_rules: dict[str, Any],
+    equalize_gains: bool,
+    normalize: str,
+    calibrate: References | None = None,
+) -> Cleaned:
+    data, bands = _with_data(_calibrated(ingest, calibrate))
+    if data.grids:
+        bands = {name: _informative(data.only(name), bands[name], drop_noisy) for name in bands}
+    steps: dict[str, tuple[Step, ...]] = {
+        name: (Selection.fit(view, bands[name].positions),) for name, view in data.views.items()
+    }
+    recipe = Recipe(calibrate, bands, None, equalize_gains, normalize)
+    cleaned = Cleaned(recipe, steps, data.mask, data.notes[len(ingest.notes) :])
+    if any(mask_rules.values()):
+        rules = MaskRules.fit(cleaned.physical(ingest).first_only(), **mask_rules)
+        cleaned = replace(cleaned, recipe=replace(recipe, rules=rules))
+    return _finished(cleaned, ingest)
+
+
+def repeat(ingest: Dataset, recipe: Recipe) -> Cleaned:
+    """Clean new data, whose views have the recipe's names, as the fitted data was."""
+    data, usable = _with_data(_calibrated(ingest, recipe.references))
+    steps = {
+        name: matching_steps(view, usable[name], recipe.bands[name], data.title)
+        for name, view in data.views.items()
+    }
+    notes = data.notes[len(ingest.notes) :]
+    if any(len(chain) > 1 for chain in steps.values()):
+        notes += ("The bands were interpolated to the model's wavelengths.",)
+    return _finished(Cleaned(recipe, steps, data.mask, notes), ingest)
+
+
+def _calibrated(data: Dataset, references: References | None) -> Dataset:
+    return references.applied_to(data) if references else data
+
+
+def _with_data(data: Dataset) -> tuple[Dataset, dict[str, BandSet]]:
+    """Mask the samples that lack data, and find each view's bands that have some."""
+    valid, bands, notes = data.mask, {}, list(data.notes)
+    for name, view in data.views.items():
+        coverage, empty = Coverage.without_empty_columns(data.only(name))
+        valid = valid & coverage.valid
+        bands[name] = BandSet.of(view).without({"no data": empty})
         if coverage.n_filled:
             notes.append(
                 f"{coverage.n_filled:,} pixels of {name} hold one fill value in every band, and "
                 "were taken as no-data. Set nodata to overrule this."
             )
-        steps[name] = Cleaning.fit(data.first, {"no data": empty})
-        if ingest.grids:
-            survey = Survey.of(replace(data, valid=valid).transformed({name: [steps[name]]}))
-            constant = steps[name].columns[np.ptp(survey.samples, axis=0) == 0]
-            if len(constant) < len(steps[name].columns):
-                steps[name] = Cleaning.fit(data.first, {"no data": empty, "constant": constant})
-    if n_lost := np.count_nonzero(ingest.mask & ~valid):
-        notes.append(
-            f"{n_lost:,} of {np.count_nonzero(ingest.mask):,} samples lack data, and get label 0."
+    if not valid.any():
+        raise InputError(
+            f"{data.title} has no valid {'pixel' if data.grids else 'sample'}: each one is "
+            "masked, no-data or not finite. Check the window, the mask and the nodata setting."
         )
-    return Cleaned(steps, valid, tuple(notes))
+    if n_lost := (n_wanted := np.count_nonzero(data.mask)) - np.count_nonzero(valid):
+        notes.append(f"{n_lost:,} of {n_wanted:,} samples lack data, and get label 0.")
+    return replace(data, valid=valid, notes=tuple(notes)), bands
+
+
+def _informative(data: Dataset, bands: BandSet, drop_noisy: bool) -> BandSet:
+    survey = Survey.of(data.joined([Selection.fit(data.first, bands.positions)]), N_SURVEYED, [1])
+    constant = np.flatnonzero(np.ptp(survey.values, axis=0) == 0)
+    if len(constant) == len(bands.positions):
+        return bands
+    return bands.without(
+        {"constant": constant, "noisy": noisy_columns(survey)[: None if drop_noisy else 0]}
+    )
+
+
+def _finished(cleaned: Cleaned, ingest: Dataset) -> Cleaned:
+    """Apply what depends on the data at hand: the mask rules, the gains, and the notes on all."""
+    recipe, valid, steps, notes = cleaned.recipe, cleaned.valid, cleaned.steps, [*cleaned.notes]
+    data = cleaned.physical(ingest).first_only()
+    if recipe.references:
+        scans = [name for name, line in vars(recipe.references).items() if line is not None]
+        notes.append(f"Each column was calibrated with the {' and '.join(scans)} reference.")
+    if recipe.rules:
+        valid = recipe.rules.kept(data)
+        if not valid.any():
+            raise InputError(f"mask_rules leave nothing of {data.title}. Loosen them.")
+        notes.append(f"mask_rules kept {valid.sum():,} of {data.mask.sum():,} valid samples.")
+    if recipe.equalize_gains and (gains := Gains.fit(replace(data, valid=valid))):
+        steps = steps | {name: (*steps[name], gains) for name in data.views}
+        notes.append(
+            "Lines that overlap were brought to one brightness, by factors of "
+            f"{gains.factors.min():.3f} to {gains.factors.max():.3f}."
+        )
+    if recipe.normalize != "none":
+        notes.append(f"Spectra were normalised ({recipe.normalize}) before clustering.")
+    return Cleaned(recipe, steps, valid, tuple(notes))

@@ -1,5 +1,6 @@
 """A method's outcome → numbered clusters of the representatives, and the steps that extend them."""
 
+import hashlib
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,8 @@ from subspectra.record import Record
 from subspectra.stages.features import Features
 from subspectra.stages.fit import Fit
 
+COLLAPSED_SHARE = 0.95
+
 
 class Clusters(Record):
     n_clusters: int
@@ -20,6 +23,11 @@ class Clusters(Record):
     form: str
     details: dict[str, Any]
     notes: tuple[str, ...]
+
+    @property
+    def identity(self) -> str:
+        """The same for the same clustering, however and whenever it was computed."""
+        return hashlib.sha256(self.labels.astype("<i4").tobytes()).hexdigest()[:8]
 
 
 def run(features: Features, fit: Fit, seed: int) -> Clusters:
@@ -50,6 +58,9 @@ def run(features: Features, fit: Fit, seed: int) -> Clusters:
     n_found = int(numbers.max()) + 1
     if n_found < fit.n_clusters:
         notes += (f"Only {n_found} of {fit.n_clusters} clusters have members.",)
-    classifier = (*outcome.metric, Nearest.fit(prototypes[placed], numbers[given[placed]]))
+    if n_found > 1 and (largest := np.bincount(labels).max() / len(labels)) > COLLAPSED_SHARE:
+        notes += (f"One cluster holds {largest:.0%} of the samples. The method may have failed.",)
+    trust = None if outcome.trust is None else outcome.trust[placed]
+    classifier = (*outcome.metric, Nearest.fit(prototypes[placed], numbers[given[placed]], trust))
     form = outcome.form or ("exact" if features.exact else "linear-time")
     return Clusters(n_found, numbers[labels], classifier, form, outcome.details, notes)

@@ -39,6 +39,13 @@ def run(
         )
     rng = np.random.default_rng(seed)
     problem = Problem(
-        features.samples, features.widths, n_clusters, graph, rng, device, features.exact
+        features.samples,
+        tuple(features.widths.values()),
+        n_clusters,
+        graph,
+        rng,
+        device,
+        features.exact,
+        features.unsmoothed,
     )
     return Fit(n_clusters, resolve_name(implementation)(problem, **settings))

@@ -20,11 +20,10 @@ class Preview(Record):
 
 
 def run(ingest: Dataset, clean: Cleaned) -> Preview:
-    data = clean.applied_to(ingest)
-    dropped = {name: view.dropped for name, view in data.views.items() if view.dropped}
+    data = clean.physical(ingest).first_only()
+    dropped = {name: bands.dropped for name, bands in clean.recipe.bands.items() if bands.dropped}
     if not data.grids:
         return Preview(np.empty((0, 0), int), np.empty((0, 0, 4), np.uint8), "", dropped)
-    data = data.only(next(iter(data.views)))
     shown = sample_canvas(data.grids)
     shown[~data.mask[shown]] = -1
     visible = shown >= 0

@@ -9,10 +9,15 @@ from subspectra.readers.arrays import as_dataset
 from subspectra.stages import clean
 
 
-def cleaned(values, drop_noisy=True, **facts):
+def cleaning(values, **facts):
     data = as_dataset(values)
     data = replace(data, views={"data": replace(data.first, **facts)})
-    return clean.run(data).applied_to(data)
+    return data, clean.run(data, False, {}, True, "none")
+
+
+def cleaned(values, **facts):
+    data, record = cleaning(values, **facts)
+    return record.applied_to(data)
 
 
 @pytest.mark.parametrize(
@@ -32,7 +37,10 @@ def test_empty_and_constant_bands_go_and_their_pixels_stay():
     cube[..., 7] = 0
     data = cleaned(cube, nodata=-9999)
     assert data.valid.all()
-    assert data.first.dropped == {"no data": (2, 3), "constant": (7,)}
+    assert cleaning(cube, nodata=-9999)[1].recipe.bands["data"].dropped == {
+        "no data": (2, 3),
+        "constant": (7,),
+    }
     assert (np.asarray(data.first.values) == np.delete(cube, [2, 3, 7], 2).reshape(-1, 21)).all()
 
 

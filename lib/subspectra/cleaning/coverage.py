@@ -1,11 +1,11 @@
-"""Finding the samples and bands that hold data, and turning stored values into physical ones."""
+"""Finding the samples and bands that hold data."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
-from subspectra.blocks import Block, Step
-from subspectra.dataset import Dataset, View
+from subspectra.blocks import Block
+from subspectra.dataset import Dataset
 
 HUGE = 1e30  # undeclared fill values such as -3.4e38 lie beyond any measurement
 MIN_SPECTRUM_BANDS = 8
@@ -24,12 +24,12 @@ class Coverage:
     @classmethod
     def of(cls, data: Dataset, columns: np.ndarray) -> "Coverage":
         def measure(block: Block) -> Coverage:
-            values, wanted = _columns(block.flat, columns), block.valid.ravel()
+            values, wanted = columns_of(block.flat, columns), block.valid.ravel()
             filled = np.zeros_like(wanted)
             if data.grids and data.first.nodata is None:
-                filled = wanted & _undeclared_fill(values)
+                filled = wanted & undeclared_fill(values)
             present = wanted & ~filled
-            missing = _missing(values, data.first.nodata)
+            missing = missing_entries(values, data.first.nodata)
             if missing is None:
                 return cls(present, present.sum(), np.zeros(len(columns), int), filled.sum())
             present &= ~missing.all(axis=1)
@@ -55,7 +55,7 @@ class Coverage:
         return cls.of(data, columns[~empty]) if empty.any() else whole, columns[empty]
 
 
-def _missing(values: np.ndarray, nodata: float | None) -> np.ndarray | None:
+def missing_entries(values: np.ndarray, nodata: float | None) -> np.ndarray | None:
     """Flags for the entries without data, or None if the extremes show that there are none."""
     low, high = float(values.min()), float(values.max())
     finite = low > -HUGE and high < HUGE
@@ -69,7 +69,7 @@ def _missing(values: np.ndarray, nodata: float | None) -> np.ndarray | None:
     return missing
 
 
-def _undeclared_fill(spectra: np.ndarray) -> np.ndarray:
+def undeclared_fill(spectra: np.ndarray) -> np.ndarray:
     """Flags spectra that are one value throughout: zero, negative, or the type's largest."""
     if spectra.shape[1] < MIN_SPECTRUM_BANDS:
         return np.zeros(len(spectra), bool)
@@ -82,51 +82,5 @@ def _undeclared_fill(spectra: np.ndarray) -> np.ndarray:
     return suspect
 
 
-def _columns(values: np.ndarray, columns: np.ndarray) -> np.ndarray:
+def columns_of(values: np.ndarray, columns: np.ndarray) -> np.ndarray:
     return values if len(columns) == values.shape[-1] else values.take(columns, axis=-1)
-
-
-class Cleaning(Step):
-    """Keeps some columns, in physical units. Invalid samples become zero, so they stay finite."""
-
-    columns: np.ndarray  # ascending
-    scale: np.ndarray | None
-    offset: np.ndarray | None
-    dropped: dict[str, tuple[int, ...]]
-
-    @classmethod
-    def fit(cls, view: View, unusable: dict[str, np.ndarray]) -> "Cleaning":
-        """`unusable` gives, for each reason, the numbers of the columns to drop."""
-        columns = np.arange(view.n_features)
-        dropped = dict(view.dropped)
-        for reason, numbers in unusable.items():
-            if len(numbers):
-                columns = np.setdiff1d(columns, numbers)
-                dropped[reason] = (*dropped.get(reason, ()), *view.positions[numbers].tolist())
-        scale, offset = (
-            None if factors is None else factors[columns].astype(np.float32)
-            for factors in (view.scale, view.offset)
-        )
-        return cls(columns, scale, offset, dropped)
-
-    def n_outputs(self, n_inputs: int) -> int:
-        return len(self.columns)
-
-    def transform(self, block: Block) -> np.ndarray:
-        values = _columns(block.values, self.columns)
-        if not block.valid.all():
-            values = np.where(block.valid[..., None], values, np.zeros((), values.dtype))
-        values = values.astype(np.float32, copy=False)
-        if self.scale is not None:
-            values = values * self.scale
-        return values if self.offset is None else values + self.offset
-
-    def view_of(self, data: Dataset) -> View:
-        """The cleaned form of a dataset's single view, with what is known about its columns."""
-        wavelengths = data.first.wavelengths_nm
-        return replace(
-            data.mapped(self),
-            wavelengths_nm=None if wavelengths is None else wavelengths[self.columns],
-            bands=data.first.positions[self.columns],
-            dropped=self.dropped,
-        )

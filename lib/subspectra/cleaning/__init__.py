@@ -1,0 +1,1 @@
+"""From stored values to spectra that can be compared: calibration, bands, masks and gains."""

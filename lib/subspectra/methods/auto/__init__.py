@@ -1,0 +1,20 @@
+"""The default method."""
+
+from subspectra.methods.declaration import Method
+
+AUTO = Method(
+    title="Auto",
+    summary="Adapts to the scene or the views, with nothing to tune.",
+    citation="Subspectra's own method; see docs/auto.md.",
+    implementation="subspectra.methods.auto.scene:fit",
+    defaults={
+        "features": {
+            "reduction": "robust_mnf",
+            "n_components": 12,
+            "max_exact": 12_000,
+            "n_representatives": 12_000,
+        }
+    },
+    smoothing="auto",
+    off_grid={"defaults": {}, "smoothing": 0},
+)

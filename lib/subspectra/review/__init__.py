@@ -1,0 +1,1 @@
+"""What follows clustering: the analyst's edits, spatial filters, and unusual samples."""
