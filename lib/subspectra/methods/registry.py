@@ -14,6 +14,11 @@ METHODS = {
     "spectral": "subspectra.methods.baselines:SPECTRAL",
     "egcsc": "subspectra.methods.gcsc:EGCSC",
     "ekgcsc": "subspectra.methods.gcsc:EKGCSC",
+    "ltmsc": "subspectra.methods.multiview:LTMSC",
+    "tmsrl": "subspectra.methods.multiview:TMSRL",
+    "lmsc": "subspectra.methods.multiview:LMSC",
+    "glmsc": "subspectra.methods.multiview:GLMSC",
+    "csmsc": "subspectra.methods.multiview:CSMSC",
 }
 
 

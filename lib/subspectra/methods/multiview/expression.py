@@ -1,0 +1,97 @@
+"""What the five self-expressive methods share: their input, their anchors and their labels.
+
+As in the papers, a sample is a column here, and column j of the coefficients rebuilds sample j.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from scipy import sparse
+from sklearn.cluster import KMeans, kmeans_plusplus
+
+from subspectra.blocks import Block, Step
+from subspectra.errors import SolverError
+from subspectra.features.scaling import unit_length
+from subspectra.methods.contract import Fitted, Problem
+from subspectra.methods.multiview.algebra import shortened, symmetric_eigenpairs
+from subspectra.methods.multiview.schedule import History
+from subspectra.partition.spectral import KMEANS_STARTS, UNPLACED
+from subspectra.tensors import dense_tensor
+
+MIN_ANCHORS_PER_CLUSTER = 2
+
+
+class UnitViews(Step):
+    """Scales each sample to length 1 within each of the joined views."""
+
+    widths: tuple[int, ...]
+
+    def transform(self, block: Block) -> np.ndarray:
+        return self.scale(block.values)
+
+    def scale(self, joined: np.ndarray) -> np.ndarray:
+        views = np.split(joined, np.cumsum(self.widths)[:-1], axis=-1)
+        return np.concatenate([unit_length(view) for view in views], axis=-1)
+
+
+@dataclass(frozen=True)
+class SelfExpression:
+    problem: Problem
+    views: list[torch.Tensor]  # float64, with columns of length 1 or 0
+    anchors: torch.Tensor | None  # the samples that rebuild all others; None if all do
+
+    @classmethod
+    def of(cls, problem: Problem, anchors_above: int, n_anchors: int) -> "SelfExpression":
+        samples = UnitViews(problem.widths).scale(problem.samples)
+        joined = dense_tensor(samples, problem.device).double().T.contiguous()
+        views = [shortened(view) for view in joined.split(list(problem.widths))]
+        n_anchors = max(n_anchors, MIN_ANCHORS_PER_CLUSTER * problem.n_clusters)
+        if len(samples) <= max(anchors_above, n_anchors):
+            return cls(problem, views, None)
+        seed = problem.rng.integers(2**31)
+        anchors = np.unique(kmeans_plusplus(samples, n_anchors, random_state=seed)[1])
+        return cls(problem, views, torch.from_numpy(anchors).to(joined.device))
+
+    @property
+    def dictionaries(self) -> list[torch.Tensor]:
+        return [anchored(view, self.anchors) for view in self.views]
+
+    def fitted(self, magnitudes: torch.Tensor, history: History) -> Fitted:
+        """`magnitudes` is the sum of the absolute coefficients: N × N, or anchors × N."""
+        # A blank sample has only rounding errors for coefficients, and must not join by those.
+        present = torch.vstack(self.views).any(dim=0)
+        magnitudes = magnitudes * present * anchored(present[None], self.anchors).T
+        exact, n_views = self.anchors is None, len(self.views)
+        return Fitted(
+            affinity=sparse.csr_array((magnitudes + magnitudes.T).cpu().numpy()) if exact else None,
+            rounding="kmeans",
+            labels=None if exact else self._anchor_labels(magnitudes),
+            metric=(UnitViews(self.problem.widths),),
+            form=None if exact else "anchors",
+            details={"history": history.values, "view_weights": [1 / n_views] * n_views},
+        )
+
+    def _anchor_labels(self, magnitudes: torch.Tensor) -> np.ndarray:
+        """k-means on the leading right singular vectors of the normalised anchor graph."""
+        tiny, n_clusters = torch.finfo(magnitudes.dtype).tiny, self.problem.n_clusters
+        shares = magnitudes / magnitudes.sum(dim=0).clamp(min=tiny)
+        shares /= shares.sum(dim=1, keepdim=True).sqrt().clamp(min=tiny)
+        left = symmetric_eigenpairs(shares @ shares.T)[1][:, -n_clusters:]
+        right = torch.nn.functional.normalize(shares.T @ left, dim=0).cpu().numpy()
+        seed = self.problem.rng.integers(2**31)
+        kmeans = KMeans(n_clusters, n_init=KMEANS_STARTS, random_state=seed)
+        placed = right.any(axis=1)
+        if placed.sum() < n_clusters:
+            raise SolverError(
+                f"Only {placed.sum()} samples resemble any anchor, too few for {n_clusters} "
+                "clusters. Lower fit.regularization, or check that the data is not blank."
+            )
+        labels = np.full(len(right), UNPLACED)
+        labels[placed] = kmeans.fit_predict(unit_length(right[placed]))
+        return labels
+
+
+def anchored(matrix: torch.Tensor, anchors: torch.Tensor | None) -> torch.Tensor:
+    """The columns that serve as the dictionary."""
+    return matrix if anchors is None else matrix[:, anchors]
