@@ -9,14 +9,14 @@ from subspectra.readers.arrays import as_dataset
 
 
 def plain(cube, valid, step):
-    for spacing, tolerance in step.passes:
+    for spacing, limit in step.passes:
         padded, known = np.pad(cube, [(spacing,) * 2] * 2 + [(0, 0)]), np.pad(valid, spacing)
         sums, totals = cube.copy(), np.ones(valid.shape)
         for row, col in set(np.ndindex(3, 3)) - {(1, 1)}:
             near = np.s_[row * spacing :, col * spacing :]
             other, there = (a[near][: len(cube), : cube.shape[1]] for a in (padded, known))
             squares = np.square(other - cube).sum(axis=2)
-            weights = there / (1 + squares / (step.scale * tolerance)) ** 2
+            weights = there / (1 + squares / limit) ** 2
             sums, totals = sums + weights[..., None] * other, totals + weights
         cube = sums / totals[..., None]
     return cube
@@ -27,7 +27,9 @@ def test_blocks_and_runs_give_the_plain_result(monkeypatch, small_blocks):
     monkeypatch.setattr(smoothing, "RUN_VALUES", 1)
     rng = np.random.default_rng(0)
     cube, valid = rng.normal(size=(450, 19, 3)), rng.random((450, 19)) < 0.8
-    view = replace(as_dataset(cube), valid=valid.ravel()).mapped(step := Smoothing(2.0))
+    view = replace(as_dataset(cube), valid=valid.ravel()).mapped(
+        step := Smoothing(tuple((spacing, 4.0) for spacing in smoothing.SPACINGS))
+    )
     assert len(view.values.spans) == 3
     found = np.asarray(view.values)[valid.ravel()]
     np.testing.assert_allclose(found, plain(cube, valid, step)[valid], atol=1e-4)

@@ -13,7 +13,7 @@ from subspectra.blocks import Block
 from subspectra.dataset import Dataset
 from subspectra.features.projection import Projection
 from subspectra.features.sampling import Survey
-from subspectra.features.scaling import squared_lengths, typical
+from subspectra.features.scaling import squared_lengths, tempering, typical
 from subspectra.parallel import one_blas_thread
 
 N_SURVEYED = 30_000
@@ -22,7 +22,6 @@ MAX_DRIFT = 2.0  # a direction's variance, as a multiple of its contrast at that
 RIDGE_PATCHY, RIDGE_MIXED = 0.05, 5.0  # in mean noise variances
 GAIN_NOISE = 0.02  # in a patchy scene, a change of level this large counts as noise
 MAX_PATCHY_ROUGHNESS = 0.026
-MIN_SPECTRUM_BANDS = 3
 
 
 class RobustMNF(Projection):
@@ -39,7 +38,7 @@ class RobustMNF(Projection):
     @one_blas_thread()
     def of(cls, data: Dataset, n_components: int) -> "RobustMNF":
         survey = Survey.of(data, N_SURVEYED, lags=(1, 2, FAR))
-        tempered = Survey(survey.values * _tempering(survey.values), survey.own, survey.pairs)
+        tempered = Survey(survey.values * tempering(survey.values), survey.own, survey.pairs)
         moments = _Moments.of(tempered)
         weights = moments.directions(n_components, patchy=False)
         roughness = _roughness(tempered, weights)
@@ -50,17 +49,9 @@ class RobustMNF(Projection):
 
     def transform(self, block: Block) -> np.ndarray:
         scores = block.flat @ self.weights
-        scores *= _tempering(block.flat)
+        scores *= tempering(block.flat)
         scores += self.offset
         return scores.reshape(*block.valid.shape, -1)
-
-
-def _tempering(spectra: np.ndarray) -> np.ndarray:
-    """Factors that go half way to unit length: shade counts for less, but dark is still dark."""
-    if spectra.shape[1] < MIN_SPECTRUM_BANDS:  # heights, say
-        return np.ones((1, 1), np.float32)
-    squares = squared_lengths(spectra)[:, None]
-    return np.where(squares > 0, squares, 1) ** np.float32(-0.25)
 
 
 def _moment(rows: np.ndarray) -> np.ndarray:

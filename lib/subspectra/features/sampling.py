@@ -23,6 +23,21 @@ def spread_over(mask: np.ndarray, count: int) -> np.ndarray:
     return places if n_set == len(mask) else np.flatnonzero(mask)[places]
 
 
+def windows(data: Dataset, count: int, side: int) -> np.ndarray:
+    """The sample numbers of squares around valid pixels, with -1 where there is no valid one."""
+    centres = spread_over(data.mask, count)
+    grids, rows, cols = data.locate(centres)
+    heights, widths = np.array(data.shapes)[grids].T
+    down, across = (
+        (middle - side // 2).clip(0, np.maximum(size - side, 0))[:, None] + np.arange(side)
+        for middle, size in ((rows, heights), (cols, widths))
+    )
+    inside = (down < heights[:, None])[:, :, None] & (across < widths[:, None])[:, None]
+    row_starts = (centres - cols)[:, None] + (down - rows[:, None]) * widths[:, None]
+    numbers = (row_starts[:, :, None] + across[:, None]) * inside
+    return np.where(inside & data.mask[numbers], numbers, -1)
+
+
 @dataclass(frozen=True)
 class Survey:
     """Valid samples to learn statistics from, and pixels at given distances from them."""

@@ -22,6 +22,14 @@ def unit_length(values: np.ndarray) -> np.ndarray:
     return values / np.where(lengths > 0, lengths, 1)
 
 
+def tempering(spectra: np.ndarray) -> np.ndarray:
+    """Factors that go half way to unit length: shade counts for less, but dark is still dark."""
+    if spectra.shape[1] < 3:  # heights, say
+        return np.ones((1, 1), np.float32)
+    squares = squared_lengths(spectra)[:, None]
+    return np.where(squares > 0, squares, 1) ** np.float32(-0.25)
+
+
 class UnitLength(Step):
     def transform(self, block: Block) -> np.ndarray:
         return unit_length(block.values)

@@ -6,27 +6,53 @@ import numpy as np
 
 from subspectra.blocks import Block, Step
 from subspectra.dataset import Dataset
+from subspectra.features.scaling import squared_lengths, tempering
 from subspectra.parallel import one_blas_thread
 from subspectra.partition.nearest import CONFIDENCE, LABEL
+from subspectra.record import Record
 from subspectra.review.legend import Legend
 
 DISTANCE = 2  # the column that this step adds to an assignment
 N_COMPONENTS = 12
 USUAL_SHARE = 0.99  # of the fitted samples lie within distance 1
-TRIMMED_SHARE = 0.1
+CORE_SHARES = (0.6, 0.6, 0.6, 0.8)  # of a cluster, in each round of estimating its shape
 MIN_MEMBERS = 30
+
+
+class Digest(Record):
+    """Sums a spectrum up by its leading principal components, and the length of the rest."""
+
+    n_tempered: int  # this many first features are spectra, which go half way to unit length
+    mean: np.ndarray
+    scales: np.ndarray  # weigh the views alike
+    axes: np.ndarray
+
+    @classmethod
+    def fit(cls, samples: np.ndarray, widths: list[int], on_grid: bool) -> "Digest":
+        n_tempered = widths[0] if on_grid else 0
+        tempered = _tempered(samples, n_tempered)
+        mean = tempered.mean(axis=0, dtype=np.float64).astype(np.float32)
+        views = np.split(tempered, np.cumsum(widths)[:-1], axis=1)
+        spreads = [np.sqrt(view.var(axis=0).sum()) or 1 for view in views]
+        scales = (1 / np.repeat(spreads, widths)).astype(np.float32)
+        return cls(n_tempered, mean, scales, _leading_axes((tempered - mean) * scales))
+
+    def of(self, samples: np.ndarray) -> np.ndarray:
+        centred = _tempered(samples, self.n_tempered)
+        centred -= self.mean
+        centred *= self.scales
+        scores = centred @ self.axes
+        centred -= scores @ self.axes.T
+        return np.column_stack([scores, np.sqrt(squared_lengths(centred))])
 
 
 class Typicality(Step):
     """Maps spectra with their label and confidence to a label, a confidence and a distance.
 
-    A spectrum is summed up by its leading principal components and the length of what they
-    leave out. The distance is Mahalanobis's in that space, from the sample's own cluster.
+    The distance is Mahalanobis's, from the core of the sample's own cluster.
     """
 
-    mean: np.ndarray
-    scales: np.ndarray  # weigh the views alike
-    axes: np.ndarray
+    digest: Digest
     legend: Legend
     centres: np.ndarray  # for each cluster of the legend
     whitening: np.ndarray
@@ -36,28 +62,19 @@ class Typicality(Step):
     @one_blas_thread()
     def fit(
         cls,
+        digest: Digest,
         spectra: np.ndarray,
-        widths: list[int],
         labels: np.ndarray,
         legend: Legend,
         limit: float | None,
     ) -> "Typicality":
-        mean = spectra.mean(axis=0, dtype=np.float64).astype(np.float32)
-        spreads = [
-            np.sqrt(v.var(axis=0).sum()) for v in np.split(spectra, np.cumsum(widths)[:-1], 1)
-        ]
-        scales = np.repeat([1 / (spread or 1) for spread in spreads], widths).astype(np.float32)
-        axes = _leading_axes((spectra - mean) * scales)
-        summaries = _summaries(spectra, mean, scales, axes)
-        places = legend.places(labels)
+        points, places = digest.of(spectra), legend.places(labels)
+        members = [points[places == place] for place in range(1, len(legend.clusters) + 1)]
         # A cluster too small to have a shape is judged by the scene's, as a rare thing should be.
-        members = [places == place for place in range(1, len(legend.clusters) + 1)]
-        shapes = [
-            _shape(summaries[own] if own.sum() >= MIN_MEMBERS else summaries) for own in members
-        ]
-        centres, whitening = (np.array(part, np.float32) for part in zip(*shapes, strict=True))
-        unscaled = cls(mean, scales, axes, legend, centres, whitening, limit)
-        usual = np.quantile(unscaled.distances(spectra, labels), USUAL_SHARE)
+        shapes = [_ellipsoid(own if len(own) >= MIN_MEMBERS else points) for own in members]
+        centres, whitening = map(np.array, zip(*shapes, strict=True))
+        unscaled = cls(digest, legend, centres, whitening, limit)
+        usual = np.quantile(unscaled.distances(points, labels), USUAL_SHARE)
         return replace(unscaled, whitening=whitening / np.float32(max(usual, 1e-3)))
 
     def applied_to(self, spectra: Dataset, assigned: Dataset) -> Dataset:
@@ -73,21 +90,27 @@ class Typicality(Step):
 
     def transform(self, block: Block) -> np.ndarray:
         spectra, assigned = block.flat[:, :-2], block.flat[:, -2:]
-        judged = np.column_stack([assigned, self.distances(spectra, assigned[:, LABEL])])
+        judged = np.column_stack(
+            [assigned, self.distances(self.digest.of(spectra), assigned[:, LABEL])]
+        )
         if self.limit is not None:
             strange = judged[:, DISTANCE] > self.limit
             judged[strange, LABEL], judged[strange, CONFIDENCE] = self.legend.unclassified.number, 0
         return judged
 
-    def distances(self, spectra: np.ndarray, labels: np.ndarray) -> np.ndarray:
-        summaries = _summaries(spectra, self.mean, self.scales, self.axes)
-        places, found = self.legend.places(labels), np.zeros(len(spectra), np.float32)
-        for place, (centre, whitening) in enumerate(
-            zip(self.centres, self.whitening, strict=True), 1
-        ):
-            own = np.flatnonzero(places == place)
-            found[own] = np.linalg.norm((summaries[own] - centre) @ whitening, axis=1)
+    def distances(self, points: np.ndarray, labels: np.ndarray) -> np.ndarray:
+        places, found = self.legend.places(labels), np.zeros(len(points), np.float32)
+        for place, centre in enumerate(self.centres):
+            own = np.flatnonzero(places == place + 1)
+            found[own] = np.sqrt(squared_lengths((points[own] - centre) @ self.whitening[place]))
         return found
+
+
+def _tempered(samples: np.ndarray, count: int) -> np.ndarray:
+    """A copy in which dark materials, such as water and shadow, differ by their shapes too."""
+    copy = samples.astype(np.float32)
+    copy[:, :count] *= tempering(copy[:, :count])
+    return copy
 
 
 def _leading_axes(centred: np.ndarray) -> np.ndarray:
@@ -98,23 +121,14 @@ def _leading_axes(centred: np.ndarray) -> np.ndarray:
     return axes
 
 
-def _summaries(
-    spectra: np.ndarray, mean: np.ndarray, scales: np.ndarray, axes: np.ndarray
-) -> np.ndarray:
-    centred = spectra - mean
-    centred *= scales
-    scores = centred @ axes
-    centred -= scores @ axes.T
-    return np.column_stack([scores, np.sqrt(np.einsum("ij,ij->i", centred, centred))])
-
-
-def _shape(summaries: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _ellipsoid(points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """A centre and a whitening matrix, without the oddest members: they would hide themselves."""
-    core = summaries.astype(float)
-    for _ in range(4):
+    offsets = points - np.median(points, axis=0)
+    distances = squared_lengths(offsets / (np.median(np.abs(offsets), axis=0) + 1e-6))
+    for share in CORE_SHARES:
+        core = points[distances <= np.quantile(distances, share)].astype(float)
         centre = core.mean(axis=0)
         variances, axes = np.linalg.eigh((core - centre).T @ (core - centre) / len(core))
         whitening = axes / np.sqrt(variances.clip(0) + 1e-4 * variances.mean() + 1e-10)
-        distances = np.linalg.norm((summaries - centre) @ whitening, axis=1)
-        core = summaries[distances <= np.quantile(distances, 1 - TRIMMED_SHARE)].astype(float)
-    return centre, whitening
+        distances = squared_lengths((points - centre) @ whitening)
+    return centre.astype(np.float32), whitening.astype(np.float32)

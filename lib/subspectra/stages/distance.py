@@ -5,7 +5,7 @@ from dataclasses import replace
 from subspectra.dataset import Dataset
 from subspectra.features.sampling import MAX_SURVEY_VALUES, spread_over
 from subspectra.partition.nearest import LABEL
-from subspectra.review.typicality import Typicality
+from subspectra.review.typicality import Digest, Typicality
 from subspectra.stages.assign import Assigned
 from subspectra.stages.clean import Cleaned
 
@@ -22,5 +22,7 @@ def run(
     legend = replace(assigned.legend, has_unclassified=unclassified_above is not None)
     widths = [view.n_features for view in data.views.values()]
     labels = assigned.data.take(numbers)[:, LABEL]
-    step = Typicality.fit(data.take(numbers), widths, labels, legend, unclassified_above)
+    spectra = data.take(numbers)
+    digest = Digest.fit(spectra, widths, bool(data.grids))
+    step = Typicality.fit(digest, spectra, labels, legend, unclassified_above)
     return Assigned((step,), step.applied_to(data, assigned.data), legend)

@@ -1,13 +1,13 @@
 """`auto` on a scene: a few hundred prototypes, grouped where their pixels are confused."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from subspectra.features.scaling import squared_lengths
 from subspectra.methods.auto.confusion import confusion_embedding
 from subspectra.methods.contract import Fitted, Problem
-from subspectra.parallel import one_blas_thread
+from subspectra.parallel import in_order, one_blas_thread
 from subspectra.partition.kmeans import (
     cells_of,
     group_means,
@@ -20,6 +20,8 @@ N_PROTOTYPES = 500
 MIN_SAMPLES = 1000  # with fewer, the counts of confusion are too thin for a graph
 TEXTURE_PUSH, BORROWED_PUSH = 1.5, 2.0
 MAX_CLUSTERS = 30
+N_STARTS = 24
+RANKING_SAMPLES = 12_000  # a small scene is summarised more often, for as steady a score
 CLUSTER_PRICE = 0.001  # what each further cluster must add to the score
 
 
@@ -63,7 +65,7 @@ def fit(problem: Problem) -> Fitted:
         return Fitted(labels=np.arange(len(centres)), prototypes=centres)
     summary = Summary.of(problem)
     labels, centres = weighted_kmeans(
-        summary.embedding, summary.sizes, problem.n_clusters, problem.rng, n_starts=24
+        summary.embedding, summary.sizes, problem.n_clusters, problem.rng, N_STARTS
     )
     # Trust a prototype that is central in its group, and whose pixels stay there when pushed.
     trust = np.bincount(summary.cells, labels[summary.cells] == labels[summary.disturbed])
@@ -80,14 +82,23 @@ def rank_k(problem: Problem) -> dict[int, float]:
 
     Chance counts against too few clusters, and a cut through one material against too many.
     """
+    n_rounds = int(np.clip(RANKING_SAMPLES // len(problem.samples), 2, 8))
+    rounds = [replace(problem, rng=rng) for rng in problem.rng.spawn(n_rounds)]
+    scores = list(in_order(_steadiness, rounds))
+    candidates = set(scores[0]).intersection(*scores) or {1}
+    return {
+        k: float(np.mean([one.get(k, 0) for one in scores])) - CLUSTER_PRICE * k
+        for k in sorted(candidates)
+    }
+
+
+def _steadiness(problem: Problem) -> dict[int, float]:
     summary, scores = Summary.of(problem), {}
     for k in range(min(2, len(summary.prototypes)), min(MAX_CLUSTERS, len(summary.prototypes)) + 1):
         labels, _ = weighted_kmeans(summary.embedding, summary.sizes, k, problem.rng, 8, 8)
         before, after = labels[summary.cells], labels[summary.disturbed]
-        chance = (
-            np.bincount(before, minlength=k) @ np.bincount(after, minlength=k) / len(before) ** 2
-        )
-        scores[k] = float(np.mean(before == after) - chance - CLUSTER_PRICE * k)
+        chance = np.bincount(before, minlength=k) @ np.bincount(after, minlength=k)
+        scores[k] = np.mean(before == after) - chance / len(before) ** 2
     return scores
 
 
