@@ -15,6 +15,9 @@ FUSION_FEATURES: dict[str, Any] = {"max_exact": MAX_EXACT, "n_representatives": 
 AnchorsAbove = Annotated[
     int, Field(ge=0, description="With more samples, only anchors rebuild them, in linear time.")
 ]
+AnchorCount = Annotated[
+    int, Field(gt=0, description="How many anchors to use, though at least two for each cluster.")
+]
 FirstPenalty = Annotated[float, Field(gt=0, description="The penalty μ of the first iteration.")]
 PenaltyGrowth = Annotated[float, Field(ge=1, description="The factor ρ by which μ grows.")]
 MaxIterations = Annotated[
@@ -25,11 +28,11 @@ LatentSize = Annotated[int, Field(gt=0, description="The size K of the latent co
 
 class AnchorSettings(Strict):
     anchors_above: AnchorsAbove = 2000
-    n_anchors: PositiveInt = 300
-    """How many samples serve as anchors. At least two for each cluster are used."""
+    n_anchors: AnchorCount = 300
 
 
 class TensorSettings(AnchorSettings):
+    n_anchors: AnchorCount = 200
     regularization: PositiveFloat = 0.1
     """The weight λ of the tensor's nuclear norms."""
     first_penalty: FirstPenalty = 1e-4
@@ -63,6 +66,7 @@ class DecoderSettings(AnchorSettings):
 
 
 class SharedSettings(AnchorSettings):
+    n_anchors: AnchorCount = 1000
     shared_regularization: PositiveFloat = 0.05
     """The weight λ_C of the nuclear norm of the coefficients that all views share."""
     specific_regularization: PositiveFloat = 0.1

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 import torch
 from scipy import sparse
-from sklearn.cluster import KMeans, kmeans_plusplus
+from sklearn.cluster import kmeans_plusplus
 
 from subspectra.blocks import Block, Step
 from subspectra.errors import SolverError
@@ -16,10 +16,12 @@ from subspectra.features.scaling import unit_length
 from subspectra.methods.contract import Fitted, Problem
 from subspectra.methods.multiview.algebra import shortened, symmetric_eigenpairs
 from subspectra.methods.multiview.schedule import History
+from subspectra.partition.kmeans import kmeans
 from subspectra.partition.spectral import KMEANS_STARTS, UNPLACED
 from subspectra.tensors import dense_tensor
 
 MIN_ANCHORS_PER_CLUSTER = 2
+MAX_ANCHOR_LINKS = 20
 
 
 class UnitViews(Step):
@@ -55,7 +57,11 @@ class SelfExpression:
 
     @property
     def dictionaries(self) -> list[torch.Tensor]:
-        return [anchored(view, self.anchors) for view in self.views]
+        """Each anchor weighs as much as the samples it stands for, so that λ keeps its meaning."""
+        if self.anchors is None:
+            return self.views
+        weight = (len(self.problem.samples) / len(self.anchors)) ** 0.5
+        return [weight * view[:, self.anchors] for view in self.views]
 
     def fitted(self, magnitudes: torch.Tensor, history: History) -> Fitted:
         """`magnitudes` is the sum of the absolute coefficients: N × N, or anchors × N."""
@@ -75,12 +81,14 @@ class SelfExpression:
     def _anchor_labels(self, magnitudes: torch.Tensor) -> np.ndarray:
         """k-means on the leading right singular vectors of the normalised anchor graph."""
         tiny, n_clusters = torch.finfo(magnitudes.dtype).tiny, self.problem.n_clusters
-        shares = magnitudes / magnitudes.sum(dim=0).clamp(min=tiny)
+        # Over all samples the many small coefficients average out, but not over a few anchors.
+        n_links = min(max(len(magnitudes) // n_clusters, MIN_ANCHORS_PER_CLUSTER), len(magnitudes))
+        weakest = magnitudes.topk(min(n_links, MAX_ANCHOR_LINKS), dim=0).values[-1]
+        shares = magnitudes * (magnitudes >= weakest)
+        shares /= shares.sum(dim=0).clamp(min=tiny)
         shares /= shares.sum(dim=1, keepdim=True).sqrt().clamp(min=tiny)
         left = symmetric_eigenpairs(shares @ shares.T)[1][:, -n_clusters:]
         right = torch.nn.functional.normalize(shares.T @ left, dim=0).cpu().numpy()
-        seed = self.problem.rng.integers(2**31)
-        kmeans = KMeans(n_clusters, n_init=KMEANS_STARTS, random_state=seed)
         placed = right.any(axis=1)
         if placed.sum() < n_clusters:
             raise SolverError(
@@ -88,7 +96,9 @@ class SelfExpression:
                 "clusters. Lower fit.regularization, or check that the data is not blank."
             )
         labels = np.full(len(right), UNPLACED)
-        labels[placed] = kmeans.fit_predict(unit_length(right[placed]))
+        labels[placed] = kmeans(
+            unit_length(right[placed]), n_clusters, self.problem.rng, KMEANS_STARTS
+        )[0]
         return labels
 
 

@@ -11,7 +11,7 @@ import numpy as np
 from scipy import sparse
 
 from subspectra.methods.contract import Fitted, Problem
-from subspectra.methods.multiview.fusion.diffusion import Diffusion, modularity
+from subspectra.methods.multiview.fusion.diffusion import Diffusion
 from subspectra.methods.multiview.fusion.metric import FusedMetric
 from subspectra.methods.multiview.fusion.neighbourhoods import shared_neighbour_graph
 
@@ -19,6 +19,7 @@ MAX_LEARNING_SAMPLES = 5000
 MIN_COMPONENTS, COMPONENTS_PER_CLUSTER, MAX_COMPONENTS = 50, 3, 150
 MIN_NEIGHBOURS, MAX_NEIGHBOURS = 6, 30
 TYPICAL_N_CLUSTERS = 10
+SLOW_DECAY = 0.01  # gaps between rates well below this only part clusters that are all distinct
 
 
 @dataclass(frozen=True)
@@ -37,9 +38,9 @@ def fit(problem: Problem) -> Fitted:
         for view in np.flatnonzero(weights == 0)
     )
     diffusion = Diffusion(fused.graph, problem.n_clusters, problem.rng)
-    if diffusion.n_parts >= problem.n_clusters:  # the cluster stage explains and handles that
+    if diffusion.n_parts > problem.n_clusters:  # the cluster stage explains and handles that
         return Fitted(affinity=fused.graph, metric=(fused.metric,), details=details, notes=notes)
-    labels = diffusion.labels(problem.n_clusters, problem.rng)
+    labels = diffusion.labels(problem.rng)
     return Fitted(labels=labels, metric=(fused.metric,), details=details, notes=notes)
 
 
@@ -70,7 +71,6 @@ def rank_k(
     rng: np.random.Generator,
     device: str = "cpu",
 ) -> np.ndarray:
-    """A score for each number of clusters. Higher is better."""
-    graph = affinity(views, rng, device).graph
-    diffusion = Diffusion(graph, max(candidates), rng)
-    return np.array([modularity(graph, diffusion.labels(k, rng)) for k in candidates])
+    """For each k below N, the share by which eigenvector k decays more slowly than the next."""
+    rates = Diffusion(affinity(views, rng, device).graph, max(candidates), rng).decay_rates
+    return np.array([(rates[k] - rates[k - 1]) / (rates[k] + SLOW_DECAY) for k in candidates])

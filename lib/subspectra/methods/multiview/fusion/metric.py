@@ -12,9 +12,11 @@ from subspectra.methods.multiview.fusion.trust import trusted_scalings
 from subspectra.record import Record
 
 N_ROUNDS = 3
-N_NEIGHBOURS = 10
+N_NEIGHBOURS = 5
 OWN_SAY = 0.5  # the share of a view's neighbours that it helps to choose; other views name the rest
-RIDGE = 0.1  # as a share of the mean variance
+# The ridge, in mean variances, is RIDGE + NARROW_RIDGE / components. In a few dimensions even
+# noise is smooth among neighbours, and would otherwise be blown up.
+RIDGE, NARROW_RIDGE = 0.02, 3
 FLOOR = 0.1  # of the correlation, so that no direction is lost for good
 
 
@@ -77,7 +79,7 @@ def smooth_axes(components: np.ndarray, graph: sparse.csr_array) -> np.ndarray:
     links = (graph + graph.T) / (2 * graph.sum())
     values = components.astype(np.float64)
     total = (values.T * links.sum(axis=1)) @ values
-    total += RIDGE * total.diagonal().mean() * np.eye(len(total))
+    total += (RIDGE + NARROW_RIDGE / len(total)) * total.diagonal().mean() * np.eye(len(total))
     correlations, axes = linalg.eigh(values.T @ (links @ values), total)
     correlations = correlations.clip(min=0)
     return (axes * np.sqrt((correlations + FLOOR) / np.sqrt(1 - correlations))).astype(np.float32)

@@ -6,6 +6,8 @@ from scipy import sparse
 from subspectra.graphs.neighbours import nearest_neighbours
 from subspectra.tensors import dense_tensor, row_pieces
 
+RANK_DECAY = 1.75
+
 
 def neighbours(samples: np.ndarray, count: int, device: str) -> sparse.csr_array:
     """Row i has a 1 for each of the nearest other samples of sample i."""
@@ -22,7 +24,7 @@ def agreement(first: sparse.csr_array, second: sparse.csr_array) -> float:
 
 
 def shared_neighbour_graph(samples: np.ndarray, count: int, device: str) -> sparse.csr_array:
-    """An edge weighs 1 / its rank, times the overlap of the neighbourhoods at its ends.
+    """An edge weighs a falling power of its rank, times the overlap of its ends' neighbours.
 
     Neither depends on how dense a region is, and edges between clusters have little overlap.
     """
@@ -34,7 +36,7 @@ def shared_neighbour_graph(samples: np.ndarray, count: int, device: str) -> spar
     for rows in row_pieces(len(samples), nearest.shape[1] * samples.shape[1]):
         distances = np.square(samples[nearest[rows]] - samples[rows, None]).sum(axis=2)
         ranks[rows] = distances.argsort(axis=1).argsort(axis=1) + 1
-    closeness = _by_rows(nearest, 1 / ranks)
+    closeness = _by_rows(nearest, ranks**-RANK_DECAY)
 
     members = chosen + sparse.eye_array(len(samples))
     overlap = members @ members.T
