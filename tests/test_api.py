@@ -6,14 +6,15 @@ import pytest
 
 import subspectra
 from planted import scene, subspaces
-from subspectra.methods.registry import METHODS
+from subspectra.methods.registry import METHODS, find_method
 
 
 @pytest.mark.parametrize("method", METHODS)
 def test_every_method_maps_a_planted_scene(method):
     cube, truth = scene()
     result = subspectra.cluster(cube, 3, method, truth=truth, features={"patch_size": 1})
-    assert result.scores.oa == 1
+    # Derived views mix the classes within two pixels of an edge.
+    assert result.scores.oa >= (0.8 if find_method(method).multiview else 1)
     assert result.labels.shape == result.confidence.shape == truth.shape
     brightness = [cube[result.labels == label].mean() for label in (1, 2, 3)]
     assert brightness == sorted(brightness)

@@ -3,7 +3,7 @@
 import os
 from typing import Any
 
-from subspectra.chain import Link, Outline, build_chain
+from subspectra.chain import Link
 from subspectra.cleaning.calibration import References
 from subspectra.dataset import Dataset
 from subspectra.errors import SettingsError
@@ -14,7 +14,6 @@ from subspectra.readers.arrays import as_dataset, as_truth
 from subspectra.readers.load import read_dataset
 from subspectra.readers.options import DataOptions
 from subspectra.result import Labelling, Result
-from subspectra.settings import MethodSettings, Preparation
 from subspectra.strict import checked
 
 
@@ -36,6 +35,8 @@ def cluster(
     white: Any = None,
     dark: Any = None,
     drop_noisy: bool = True,
+    must_link: Any = None,
+    known_labels: Any = None,
     **settings: Any,
 ) -> Result:
     """Cluster a dataset, a rows × columns × bands array, an N × d array, or a list of views.
@@ -43,21 +44,22 @@ def cluster(
     `truth` is an array of reference labels, for `Result.scores`. `white` and `dark` are scans,
     given like `data`. `settings` are a run's keys, such as `fit={"regularization": 10}`, and the
     dataset keys `normalize`, `mask_rules` and `equalize_gains`.
+
+    For `tmsrl`, `must_link` is pairs × 2 sample numbers, and `known_labels` is like `truth`, with
+    NaN or "" where it is unknown.
     """
     dataset = _opened(data)
-    own = {key: settings.pop(key) for key in list(settings) if key in Preparation.model_fields}
-    references = _references(white, dark)
-    chain = build_chain(
-        Outline(bool(dataset.grids), dataset.n_samples, truth is not None),
-        checked(Preparation, {"n_clusters": n_clusters, "white": references and "given", **own}),
-        checked(MethodSettings, {"method": method, **settings}),
+    records = Records.of_run(
+        dataset,
+        {"n_clusters": n_clusters, "method": method, **settings},
         random_state,
+        None if truth is None else as_truth(truth, dataset),
+        _references(white, dark),
+        os.fspath(must_link) if isinstance(must_link, os.PathLike) else must_link,
+        None if known_labels is None else as_truth(known_labels, dataset),
         drop_noisy,
-        edits={},
     )
-    reference = None if truth is None else as_truth(truth, dataset)
-    known = {"ingest": dataset, "truth": reference, "calibrate": references}
-    return Result(Records(chain, known), method)
+    return Result(records, method)
 
 
 def apply(

@@ -17,6 +17,9 @@ class Link:
     parents: Mapping[str, str]  # the stage that each argument comes from
     settings: Mapping[str, Any] = field(default_factory=dict)
 
+    def changed(self, **settings: Any) -> "Link":
+        return Link(self.parents, {**self.settings, **settings})
+
 
 @dataclass(frozen=True)
 class Outline:
@@ -36,7 +39,7 @@ def build_chain(
     edits: Mapping[str, Any],
     where: str = "",
 ) -> dict[str, Link]:
-    """The stages in order. The driver supplies `ingest` and `truth`."""
+    """The stages in order. The driver says what `ingest`, `truth` and `link` are to read."""
     method = find_method(settings.method).suited(outline.on_grid)
     given = settings.model_dump(include={"features", "graph", "fit"})
     sections = method.resolve(given, outline.on_grid, where)
@@ -44,6 +47,8 @@ def build_chain(
     reduction = {key: features.pop(key) for key in ("reduction", "n_components", "rescale")}
     smoothing = method.smoothing if settings.smoothing is None else settings.smoothing
     filters = settings.model_dump(include={"majority_filter", "min_patch_size"})
+    if (share := settings.links_from_truth) and not method.takes_links:
+        raise SettingsError(f"{settings.method} takes no must-links. Remove links_from_truth.")
     _check_truth(outline, preparation, settings)
     _check_size(outline, n_clusters, features, method.bytes_per_pair)
     if not outline.on_grid and (smoothing not in {0, "auto"} or max(filters.values()) > 1):
@@ -67,6 +72,10 @@ def build_chain(
         add("reduce", "ingest clean", **reduction)
     if smoothing and outline.on_grid:
         add("smooth", "ingest clean reduce", smoothing=smoothing)
+    features |= {
+        "derive_views": method.multiview and outline.on_grid,
+        "in_noise_units": reduction["reduction"] == "robust_mnf",
+    }
     add("features", "ingest clean reduce smooth" + " truth" * settings.labelled_only, **features)
     if n_clusters == "truth":
         add("choose_k", "features truth")
@@ -74,9 +83,12 @@ def build_chain(
         add("choose_k", "features", implementation=method.rank_k)
     if sections.get("graph", {}).get("n_neighbors"):
         add("graph", "features", **sections["graph"], device=settings.device)
+    if method.takes_links and (preparation.must_link or preparation.known_labels or share):
+        parents = "ingest features" + " truth" * bool(share)
+        add("link", parents, share=share, seed=seed * bool(share))
     add(
         "fit",
-        "features choose_k graph",
+        "features choose_k graph link",
         implementation=method.implementation,
         settings=sections["fit"],
         seed=seed,
@@ -84,7 +96,7 @@ def build_chain(
         n_clusters=0 if "choose_k" in chain else n_clusters,
     )
     add("cluster", "features fit", seed=seed)
-    add("assign", "ingest clean reduce smooth features cluster", edits=edits)
+    add("assign", "ingest clean reduce smooth features cluster link", edits=edits)
     if max(filters.values()) > 1:
         add("tidy", "assign", **filters)
     limit = settings.unclassified_above
@@ -92,7 +104,7 @@ def build_chain(
     add("describe", "ingest clean distance")
     add("preview", "ingest clean")
     if outline.has_truth:
-        add("evaluate", "truth", last_to_label(chain))
+        add("evaluate", "truth link", last_to_label(chain))
     return chain
 
 
@@ -106,6 +118,7 @@ def last_to_label(chain: Mapping[str, Link]) -> str:
 def uses_of_truth(preparation: Preparation, settings: MethodSettings) -> list[str]:
     uses = {
         "labelled_only": settings.labelled_only,
+        "links_from_truth": settings.links_from_truth,
         "n_clusters: truth": preparation.n_clusters == "truth",
     }
     return [use for use, wanted in uses.items() if wanted]

@@ -7,21 +7,20 @@ from typing import Any, ClassVar, Self
 import numpy as np
 from sklearn.base import BaseEstimator, ClusterMixin
 from sklearn.utils import Tags, check_random_state
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
-from subspectra.chain import Outline, build_chain
-from subspectra.dataset import Dataset, View
+from subspectra.dataset import Dataset
+from subspectra.errors import InputError
 from subspectra.in_memory import Records
 from subspectra.methods.registry import METHODS, find_method
 from subspectra.partition.nearest import labels_of
-from subspectra.settings import MethodSettings, Preparation
-from subspectra.strict import checked
+from subspectra.readers.arrays import as_dataset
 
 SIZE_LIMITS = ("max_exact", "n_representatives")
 
 
 class MethodEstimator(ClusterMixin, BaseEstimator):
-    """Clusters the rows of X as they are: no reduction, patches or scaling."""
+    """Clusters the rows of X, without the reduction and patches that a scene would get."""
 
     method: ClassVar[str]
     sections: ClassVar[dict[str, list[str]]]
@@ -29,22 +28,19 @@ class MethodEstimator(ClusterMixin, BaseEstimator):
     device: str
     random_state: Any
 
-    def fit(self, X: Any, y: None = None) -> Self:
+    def fit(self, X: Any, y: None = None, must_link: Any = None) -> Self:
+        """`X` is samples × features, or a list of those. Only TMSRL takes `must_link` pairs."""
         data = self._dataset(X, reset=True)
-        settings = {
+        settings: dict[str, Any] = {
             section: {name: getattr(self, name) for name in names}
             for section, names in self.sections.items()
         }
-        settings["features"] |= {"reduction": "none", "unit_length": False}
-        chain = build_chain(
-            Outline(on_grid=False, n_samples=data.n_samples, has_truth=False),
-            checked(Preparation, {"n_clusters": self.n_clusters}),
-            checked(MethodSettings, {"method": self.method, "device": self.device, **settings}),
-            _seed(self.random_state),
-            drop_noisy=False,
-            edits={},
-        )
-        clusters = Records(chain, {"ingest": data})["cluster"]
+        if not find_method(self.method).multiview:  # for those, unit length is part of the model
+            settings["features"] |= {"reduction": "none", "unit_length": False}
+        settings |= {"method": self.method, "n_clusters": self.n_clusters, "device": self.device}
+        records = Records.of_run(data, settings, _seed(self.random_state), must_link=must_link)
+        clusters = records["cluster"]
+        self.scaling_ = records["features"].steps
         self.classifier_ = clusters.classifier
         self.notes_ = clusters.notes
         self.form_ = clusters.form
@@ -60,11 +56,24 @@ class MethodEstimator(ClusterMixin, BaseEstimator):
         return self._extend(self._dataset(X, reset=False))
 
     def _extend(self, data: Dataset) -> np.ndarray:
-        return labels_of(data.joined(self.classifier_)).astype(np.intp) - 1
+        return (
+            labels_of(data.transformed(self.scaling_).joined(self.classifier_)).astype(np.intp) - 1
+        )
 
     def _dataset(self, X: Any, reset: bool) -> Dataset:
-        values = validate_data(self, X, reset=reset, dtype=np.float32, accept_sparse="csr")
-        return Dataset({"X": View(values)})
+        accepted = {"dtype": np.float32, "accept_sparse": "csr"}
+        if isinstance(X, list | tuple) and len(X) and all(np.ndim(view) == 2 for view in X):
+            views = [check_array(view, **accepted) for view in X]
+        else:
+            views = [validate_data(self, X, reset=reset, **accepted)]
+        widths = [view.shape[1] for view in views]
+        if reset:
+            self.view_widths_, self.n_features_in_ = widths, sum(widths)
+        elif widths != self.view_widths_:
+            raise InputError(
+                f"The views have {widths} features, not {self.view_widths_} as fitted."
+            )
+        return as_dataset(views)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

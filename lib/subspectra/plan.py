@@ -12,7 +12,7 @@ from subspectra.errors import SubspectraError
 from subspectra.folders import Folders
 from subspectra.keys import digest
 from subspectra.keys.code import code_key
-from subspectra.keys.inputs import look_at
+from subspectra.keys.inputs import fingerprints, look_at
 from subspectra.methods.registry import find_method
 from subspectra.readers.options import DataOptions
 from subspectra.review.edits_file import edits_in
@@ -23,7 +23,7 @@ RULES = {
     "ingest": ("ingest", "calibrate", "clean"),
     "read_truth": ("truth",),
     "build_features": ("reduce", "smooth", "features"),
-    "fit": ("choose_k", "graph", "fit", "cluster"),
+    "fit": ("choose_k", "link", "graph", "fit", "cluster"),
     "assign": ("assign", "tidy", "distance"),
 }
 RULE_OF = {stage: rule for rule, stages in RULES.items() for stage in stages}
@@ -75,6 +75,13 @@ class Plan:
         }
         for scan in filter(None, [run.dataset.white, run.dataset.dark]):
             inputs["calibrate"] |= self._look_at(DataOptions(data=scan))["data"]
+        if "link" in chain:
+            known = run.dataset.known_labels and options | {"truth": run.dataset.known_labels}
+            files = {"pairs": run.dataset.must_link, "known": known}
+            encoding = run.dataset.table.encoding
+            chain["link"] = chain["link"].changed(**files, encoding=encoding)
+            inputs["link"] = fingerprints(run.dataset.must_link)
+            inputs["link"] |= self._look_at(DataOptions(**known))["truth"] if known else {}
         keys: dict[str, str] = {}
         for stage, link in chain.items():
             keys[stage] = self._add_node(stage, link, keys, inputs.get(stage))
@@ -92,7 +99,9 @@ class Plan:
                 needs = earlier_jobs(parents, rule)
                 self.jobs[rule].setdefault(key, Job(label, needs, {"stages": {stages[-1]: key}}))
 
-        description = _description(run, outline, inputs["truth"] | inputs["calibrate"])
+        description = _description(
+            run, outline, inputs["truth"] | inputs["calibrate"] | inputs.get("link", {})
+        )
         key = digest(keys, description, code_key("subspectra.export.run_folder"))
         task = {"key": key, "folder": run.folder, "stages": keys, "description": description}
         self.jobs["export"][key] = Job(run.folder, earlier_jobs([*keys], "export"), task)

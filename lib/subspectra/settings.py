@@ -75,6 +75,10 @@ class Preparation(Strict):
     """A scan of a white reference, which turns counts into reflectance, column by column."""
     dark: SourceText | None = None
     """A scan with the shutter closed, which is subtracted first."""
+    must_link: SourceText | None = None
+    """For `tmsrl`: a table with two samples on each row that belong together."""
+    known_labels: SourceText | None = None
+    """For `tmsrl`: labels of some samples, read like `truth`. They link them and name clusters."""
     mask_rules: MaskRules = MaskRules()
     """Masks that are computed from the spectra."""
     equalize_gains: bool = True
@@ -85,10 +89,12 @@ class Preparation(Strict):
 
 class DatasetSettings(Preparation, DataOptions):
     def rooted(self, base: Path) -> Self:
-        scans = {
-            key: root_source(s, base) for key in ("white", "dark") if (s := getattr(self, key))
+        sources = {
+            key: root_source(s, base)
+            for key in ("white", "dark", "must_link", "known_labels")
+            if (s := getattr(self, key))
         }
-        return super().rooted(base).model_copy(update=scans)
+        return super().rooted(base).model_copy(update=sources)
 
 
 class MethodSettings(Strict):
@@ -98,6 +104,8 @@ class MethodSettings(Strict):
     """One of those that `subspectra methods` lists."""
     labelled_only: bool = False
     """Cluster only the samples that the truth labels, as many papers do. This flags the run."""
+    links_from_truth: float = Field(default=0, ge=0, lt=1)
+    """For `tmsrl`: link this share of the samples by their true class. This flags the run."""
     device: Literal["cpu", "cuda", "auto"] = "cpu"
     """Where PyTorch computes. `auto` takes a GPU if there is one."""
     smoothing: NonNegativeFloat | Literal["auto"] | None = None

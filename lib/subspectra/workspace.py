@@ -53,6 +53,9 @@ def drop_stale_pointers(plan: Plan) -> None:
                 done = (plan.folders.output / "summary.csv").exists() and _starts_with(
                     plan.folders.output / "report.html", REPORT_START + key
                 )
+                # Snakemake looks no further back than the report, if that is there.
+                exports = (plan.folders.pointer("export", key) for key in plan.jobs["export"])
+                done = done and all(pointer.exists() for pointer in exports)
             if not done:
                 plan.folders.pointer(rule, key).unlink(missing_ok=True)
 

@@ -15,9 +15,9 @@ def fields(n_classes, noise, side=60, seed=0):
 
 
 def test_smoothing_recovers_fields_that_noise_hides_and_can_be_turned_off():
-    cube, truth = fields(4, noise=1100)
-    per_pixel = subspectra.cluster(cube, 4, truth=truth, smoothing=0)
-    assert subspectra.cluster(cube, 4, truth=truth).scores.oa > per_pixel.scores.oa + 0.05
+    cube, truth = fields(6, noise=1000)
+    per_pixel = subspectra.cluster(cube, 6, truth=truth, smoothing=0)
+    assert subspectra.cluster(cube, 6, truth=truth).scores.oa > per_pixel.scores.oa + 0.05
     assert not any("smoothed" in note for note in per_pixel.notes)
 
 
@@ -42,7 +42,7 @@ def test_scale_band_order_and_transposition_do_not_matter():
 
 
 def test_errors_have_low_confidence():
-    cube, truth = fields(6, noise=1300)
+    cube, truth = fields(6, noise=1000)
     result = subspectra.cluster(cube, 6, truth=truth)
     wrong = result.labels != result.scores.clusters[result.scores.matches][truth - 1]
     assert (

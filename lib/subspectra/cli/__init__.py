@@ -18,7 +18,14 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 
-CLUSTERING_KEYS = {"n_clusters", "mask_rules", "equalize_gains", "normalize"}
+CLUSTERING_KEYS = {
+    "n_clusters",
+    "mask_rules",
+    "equalize_gains",
+    "normalize",
+    "must_link",
+    "known_labels",
+}
 
 Inputs = Annotated[
     list[str],

@@ -5,6 +5,7 @@ from functools import cache
 import numpy as np
 
 FIRST_COLOURS = ["#2060c8", "#f29a1f", "#2f9e44", "#d6282b"]
+MAX_CHROMA = 0.17
 # From linear sRGB to Oklab (Ottosson, 2020), where distance follows perceived difference.
 _TO_CONES = np.array([[0.4122, 0.5363, 0.0514], [0.2119, 0.6807, 0.1074], [0.0883, 0.2817, 0.63]])
 _TO_OKLAB = np.array(
@@ -14,10 +15,11 @@ _TO_OKLAB = np.array(
 
 @cache
 def palette(count: int) -> tuple[str, ...]:
-    """Each further colour is the one least like those before it, avoiding black and white."""
+    """Each further colour is the least like those before it, avoiding black, white and glare."""
     levels = np.arange(20, 250, 15)
     choices = np.stack(np.meshgrid(levels, levels, levels), axis=-1).reshape(-1, 3)
-    choices = choices[np.abs(_oklab(choices)[:, 0] - 0.64) < 0.28]
+    lightness, *hue = _oklab(choices).T
+    choices = choices[(np.abs(lightness - 0.64) < 0.28) & (np.hypot(*hue) < MAX_CHROMA)]
     places = _oklab(choices)
     colours: list[str] = []
     distances = np.full(len(choices), np.inf)

@@ -3,8 +3,6 @@
 import numpy as np
 
 from subspectra.blocks import Block, Step
-from subspectra.dataset import Dataset
-from subspectra.features.sampling import Survey
 
 
 def squared_lengths(vectors: np.ndarray) -> np.ndarray:
@@ -41,19 +39,3 @@ class StandardNormalVariate(Step):
     def transform(self, block: Block) -> np.ndarray:
         centred = block.values - block.values.mean(axis=-1, keepdims=True)
         return unit_length(centred) * np.float32(centred.shape[-1] ** 0.5)
-
-
-class Weight(Step):
-    factor: float
-
-    def transform(self, block: Block) -> np.ndarray:
-        return block.values * np.float32(self.factor)
-
-
-def view_weights(data: Dataset) -> dict[str, Weight]:
-    """Give each view a total variance of 1, so that they count alike whatever their units."""
-    variances = {
-        name: Survey.of(data.only(name)).samples.var(axis=0, dtype=np.float64).sum()
-        for name in data.views
-    }
-    return {name: Weight(float(variance or 1) ** -0.5) for name, variance in variances.items()}

@@ -11,7 +11,7 @@ from subspectra.files import write_text
 from subspectra.keys import digest
 from subspectra.keys.code import code_key
 from subspectra.readers.options import DataOptions
-from subspectra.readers.sources import data_paths, truth_paths
+from subspectra.readers.sources import data_paths, expand, truth_paths
 
 MAX_HASHED_BYTES = 2**26
 
@@ -40,6 +40,10 @@ def look_at(options: DataOptions, memo_folder: Path) -> dict[str, Any]:
     }
     write_text(memo, json.dumps(known))
     return known
+
+
+def fingerprints(sources: str | None) -> dict[str, str]:
+    return {str(source.path): _fingerprint(source.path) for source in expand(sources)}
 
 
 def _stamps(paths: Iterable[Path]) -> dict[str, str]:

@@ -57,9 +57,13 @@ class Method:
     smoothing: float | Literal["auto"] = 0
     rank_k: str = "subspectra.methods.auto.scene:rank_k"  # scores each k for `n_clusters: auto`
     multiview: bool = False  # it needs several views, so a lone scene is given derived ones
+    takes_links: bool = False
     bytes_per_pair: int = 0  # of samples, for a method whose memory is quadratic
 
     def suited(self, on_grid: bool) -> "Method":
+        if on_grid and self.multiview:  # three views of every band would be slow, and no better
+            features = {"reduction": "pca", **self.defaults.get("features", {})}
+            return replace(self, defaults={**self.defaults, "features": features})
         return self if on_grid else replace(self, **self.off_grid)
 
     @property

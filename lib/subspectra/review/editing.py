@@ -12,7 +12,7 @@ from subspectra.errors import SettingsError
 from subspectra.export.palette import palette
 from subspectra.partition.kmeans import kmeans
 from subspectra.partition.nearest import CONFIDENCE, LABEL, Nearest
-from subspectra.partition.numbering import numbers_by_brightness
+from subspectra.partition.numbering import cluster_numbers
 from subspectra.review.legend import Entry, Legend
 
 Edit = Mapping[str, Any]
@@ -46,8 +46,10 @@ def edit(
     nearest: Nearest,
     edits: Sequence[Edit],
     members: Callable[[int], tuple[np.ndarray, np.ndarray]],
+    names: Mapping[str, str],
 ) -> tuple[Step, Legend]:
-    """`members` gives the features and brightness of the representatives in a cluster.
+    """`members` gives the features and coarse spectra of the representatives in a cluster, and
+    `names` are those that clusters have unless an edit gives another.
 
     Clusters keep their numbers. A split cluster's first part keeps it too, and the other parts
     take the numbers after the last cluster.
@@ -67,7 +69,7 @@ def edit(
     final = {cluster: numbers[_merged(cluster, by_cluster)] for cluster in numbers}
     colours = palette(max(numbers.values()))
     entries = [
-        _entry(cluster, number, colours[number - 1], by_cluster)
+        _entry(cluster, number, colours[number - 1], by_cluster, names)
         for cluster, number in sorted(numbers.items(), key=lambda item: item[1])
         if final[cluster] == number
     ]
@@ -82,10 +84,10 @@ def edit(
     )
     splits = {
         int(group_of[int(cluster) - 1]) + 1: (
-            _split(cluster, *members(int(cluster)), len(names)),
-            np.array([final[name] for name in names]),
+            _split(cluster, *members(int(cluster)), len(its_parts)),
+            np.array([final[name] for name in its_parts]),
         )
-        for cluster, names in parts.items()
+        for cluster, its_parts in parts.items()
     }
     regrouped = replace(regrouped, origin=regrouped.origin + nearest.origin)
     return Edited(regrouped, np.r_[0, distinct], splits), Legend(tuple(entries))
@@ -127,20 +129,22 @@ def _merged(cluster: str, by_cluster: Mapping[str, Edit]) -> str:
     return path[-1]
 
 
-def _entry(cluster: str, number: int, colour: str, by_cluster: Mapping[str, Edit]) -> Entry:
+def _entry(
+    cluster: str, number: int, colour: str, by_cluster: Mapping[str, Edit], names: Mapping[str, str]
+) -> Entry:
     """A part without a name of its own takes its whole cluster's, with its letter."""
     own, whole = (by_cluster.get(key, {}) for key in (cluster, cluster.rstrip(ascii_lowercase)))
     inherited = whole.get("name") and f"{whole['name']} {cluster[-1]}"
     if cluster.endswith("a"):
         colour = whole.get("colour") or colour
-    name = own.get("name") or inherited or f"Cluster {cluster}"
+    name = own.get("name") or inherited or names.get(cluster) or f"Cluster {cluster}"
     return Entry(number, cluster, name, own.get("colour") or colour)
 
 
-def _split(cluster: str, samples: np.ndarray, brightness: np.ndarray, count: int) -> Nearest:
+def _split(cluster: str, samples: np.ndarray, coarse: np.ndarray, count: int) -> Nearest:
     labels, centres = kmeans(samples, count, np.random.default_rng(0))
     if len(centres) < count:
         raise SettingsError(
             f"Cluster {cluster} has too few distinct samples for {count} parts. Lower split_into."
         )
-    return Nearest.fit(centres, numbers_by_brightness(labels, brightness, count))
+    return Nearest.fit(centres, cluster_numbers(labels, coarse, count))

@@ -8,7 +8,7 @@ import numpy as np
 from subspectra.blocks import Step
 from subspectra.dataset import Dataset, View
 from subspectra.partition.nearest import LABEL, Nearest
-from subspectra.partition.numbering import numbers_by_brightness
+from subspectra.partition.numbering import cluster_numbers
 from subspectra.record import Record
 from subspectra.stages.features import Features
 from subspectra.stages.fit import Fit
@@ -53,7 +53,7 @@ def run(features: Features, fit: Fit, seed: int) -> Clusters:
         nearest.assign(samples[labels < 0])[:, LABEL].astype(int) - 1
     ]
 
-    numbers = numbers_by_brightness(labels, features.brightness, given.max() + 1)
+    numbers = cluster_numbers(labels, features.coarse, given.max() + 1)
     placed &= numbers[given] >= 0
     n_found = int(numbers.max()) + 1
     if n_found < fit.n_clusters:

@@ -9,10 +9,15 @@ from subspectra.dataset import Dataset, Truth
 from subspectra.errors import InputError
 from subspectra.features.patches import Patches
 from subspectra.features.sampling import spread_over
-from subspectra.features.scaling import UnitLength, view_weights
+from subspectra.features.scaling import UnitLength
 from subspectra.record import Record
 from subspectra.stages.clean import Cleaned
 from subspectra.stages.reduce import Mapped, latest
+from subspectra.views import derived
+from subspectra.views.weights import Lift, capped_weights, equal_weights
+
+CONTEXT_SIZE = 5
+N_BROAD_BANDS = 12
 
 
 class Features(Record):
@@ -22,7 +27,7 @@ class Features(Record):
     samples: np.ndarray  # their features
     unsmoothed: np.ndarray | None  # the same without smoothing, if there was any
     widths: dict[str, int]  # of each view
-    brightness: np.ndarray  # their mean stored value in the first view
+    coarse: np.ndarray  # their stored values in the first view, averaged into a few broad bands
     notes: tuple[str, ...]
 
     @property
@@ -42,6 +47,8 @@ def run(
     clean: Cleaned,
     patch_size: int,
     unit_length: bool,
+    derive_views: bool,
+    in_noise_units: bool,
     max_exact: int,
     n_representatives: int,
     reduce: Mapped | None = None,
@@ -50,11 +57,8 @@ def run(
 ) -> Features:
     """`truth` is given only for `labelled_only`, and only says which samples have a label."""
     data = latest(ingest, clean, reduce, smooth)
-    chain = (*[Patches(patch_size)] * (patch_size > 1), *[UnitLength()] * unit_length)
-    steps: dict[str, tuple[Step, ...]] = dict.fromkeys(data.views, chain)
-    if len(steps) > 1 and not unit_length:
-        steps = {name: (*chain, w) for name, w in view_weights(data.transformed(steps)).items()}
-
+    derive_views &= bool(data.grids) and len(data.views) == 1
+    steps = _steps(data, patch_size, unit_length, derive_views, in_noise_units)
     selected = clean.valid if truth is None else clean.valid & (truth.labels > 0)
     n_selected = int(np.count_nonzero(selected))
     if not n_selected:
@@ -63,14 +67,38 @@ def run(
     features, unsmoothed = data.transformed(steps), None
     if smooth and smooth.steps:
         unsmoothed = latest(ingest, clean, reduce).transformed(steps).take(numbers)
+    widths = {name: view.n_features for name, view in features.views.items()}
+    if derive_views:
+        widths = dict.fromkeys(derived.NAMES, features.n_features // len(derived.NAMES))
     in_use = np.isin(ingest.first.positions, next(iter(clean.recipe.bands.values())).positions)
+    stored = ingest.first_only().take(numbers, in_use)
+    broad_bands = np.array_split(stored, min(N_BROAD_BANDS, stored.shape[1]), axis=1)
     return Features(
         steps,
         selected,
         numbers,
         features.take(numbers),
         unsmoothed,
-        {name: view.n_features for name, view in features.views.items()},
-        ingest.first_only().take(numbers, in_use).mean(axis=1, dtype=np.float64),
+        widths,
+        np.column_stack([part.mean(axis=1, dtype=np.float32) for part in broad_bands]),
         data.notes + (smooth.notes if smooth else ()),
     )
+
+
+def _steps(
+    data: Dataset, patch_size: int, unit_length: bool, derive_views: bool, in_noise_units: bool
+) -> dict[str, tuple[Step, ...]]:
+    if derive_views:
+        size = patch_size if patch_size > 1 else CONTEXT_SIZE
+        return dict.fromkeys(data.views, (derived.DerivedViews(size, unit_length),))
+    patches = (Patches(patch_size),) if patch_size > 1 else ()
+    if len(data.views) == 1:
+        return dict.fromkeys(data.views, (*patches, UnitLength()) if unit_length else patches)
+    weights = (capped_weights if in_noise_units else equal_weights)(data)
+    if not unit_length:
+        return {name: (weight, *patches) for name, weight in weights.items()}
+    narrow = [name for name, view in data.views.items() if data.grids and view.n_features < 3]
+    return {
+        name: (*((weights[name], Lift()) if name in narrow else ()), *patches, UnitLength())
+        for name in data.views
+    }

@@ -14,6 +14,8 @@ from subspectra.stages.features import Features
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
+    from subspectra.stages.link import Links
+
 
 class Fit(Record):
     n_clusters: int
@@ -29,6 +31,7 @@ def run(
     n_clusters: int = 0,
     choose_k: Choice | None = None,
     graph: "csr_array | None" = None,
+    link: "Links | None" = None,
 ) -> Fit:
     n_clusters = choose_k.n_clusters if choose_k else n_clusters
     if n_clusters > len(features.samples):
@@ -47,5 +50,6 @@ def run(
         device,
         features.exact,
         features.unsmoothed,
+        link.groups if link else None,
     )
     return Fit(n_clusters, resolve_name(implementation)(problem, **settings))

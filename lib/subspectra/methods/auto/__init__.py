@@ -1,6 +1,7 @@
 """The default method."""
 
 from subspectra.methods.declaration import Method
+from subspectra.methods.multiview import FUSION_FEATURES
 
 AUTO = Method(
     title="Auto",
@@ -16,5 +17,10 @@ AUTO = Method(
         }
     },
     smoothing="auto",
-    off_grid={"defaults": {}, "smoothing": 0},
+    off_grid={
+        "implementation": "subspectra.methods.multiview.fusion:fit",
+        "defaults": {"features": FUSION_FEATURES},
+        "smoothing": 0,
+        "rank_k": "subspectra.methods.auto.table:rank_k",
+    },
 )

@@ -19,16 +19,17 @@ N_EIGENVECTORS, HORIZON, POWER = 48, 0.005, 1.5
 
 
 def confusion_embedding(
-    smoothed: np.ndarray, texture: np.ndarray, rng: np.random.Generator
+    smoothed: np.ndarray, texture: np.ndarray, n_spectral: int, rng: np.random.Generator
 ) -> np.ndarray:
     """Independent graphs, side by side, average out the luck of the anchors.
 
     Half of them measure distance against the texture, which parts crops that look alike.
+    They see only the first view's `n_spectral` features: a height has next to no texture.
     """
-    same = np.eye(texture.shape[1], dtype=np.float32)
-    spread = (texture.T @ texture).astype(np.float64)
-    spread += (1e-4 * np.trace(spread) / len(same) or 1) * same
-    against_texture = np.linalg.cholesky(np.linalg.inv(spread / len(texture))).astype(np.float32)
+    same, spectral = np.eye(texture.shape[1], dtype=np.float32), texture[:, :n_spectral]
+    spread = (spectral.T @ spectral).astype(np.float64) / len(spectral)
+    spread += (1e-4 * np.trace(spread) / n_spectral or 1) * np.eye(n_spectral)
+    against_texture = same[:, :n_spectral] @ np.linalg.cholesky(np.linalg.inv(spread)).astype("f4")
     tasks = list(zip([same, against_texture] * (N_GRAPHS // 2), rng.spawn(N_GRAPHS), strict=True))
     return np.hstack(
         [*in_order(lambda t: _embedding(smoothed @ t[0], texture @ t[0], t[1]), tasks)]

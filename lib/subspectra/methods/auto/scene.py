@@ -45,7 +45,9 @@ class Summary:
         cells = cells_of(points, max(N_PROTOTYPES, 4 * problem.n_clusters), rng)
         prototypes = embedding = group_means(points, cells)
         if (texture := _texture(problem)) is not None:
-            embedding = group_means(confusion_embedding(points, texture, rng), cells)
+            embedding = group_means(
+                confusion_embedding(points, texture, problem.widths[0], rng), cells
+            )
             push = TEXTURE_PUSH * texture
         else:  # borrow some texture: other samples' offsets from their centres
             count = min(MAX_CLUSTERS, len(points) // 10 + 1)
@@ -60,9 +62,11 @@ class Summary:
 
 @one_blas_thread()
 def fit(problem: Problem) -> Fitted:
+    variances = np.array([view.var(axis=0).sum() for view in problem.views], float)
+    details = {"view_weights": (variances / (variances.sum() or 1)).tolist()}
     if _texture(problem) is None:
         centres = kmeans(problem.samples, problem.n_clusters, problem.rng)[1]
-        return Fitted(labels=np.arange(len(centres)), prototypes=centres)
+        return Fitted(labels=np.arange(len(centres)), prototypes=centres, details=details)
     summary = Summary.of(problem)
     labels, centres = weighted_kmeans(
         summary.embedding, summary.sizes, problem.n_clusters, problem.rng, N_STARTS
@@ -73,7 +77,7 @@ def fit(problem: Problem) -> Fitted:
     if len(centres) > 1:
         squares = np.sort([squared_lengths(summary.embedding - c) for c in centres], axis=0)
         trust *= 1 - np.sqrt(squares[0] / np.maximum(squares[1], 1e-12))
-    return Fitted(labels=labels, prototypes=summary.prototypes, trust=trust)
+    return Fitted(labels=labels, prototypes=summary.prototypes, trust=trust, details=details)
 
 
 @one_blas_thread()

@@ -1,0 +1,1 @@
+"""Making and weighing the views of a dataset."""
