@@ -73,6 +73,4 @@ if __name__ == "__main__":
         print(f"Again, with nothing to do: {whole_command(million)[0]:.1f} s.")
         if "--ten-million" in sys.argv:
             took, peak = whole_command(write_scene(Path(scratch) / "ten.bil", 3163))
-            print(
-                f"Ten million pixels: {took:.1f} s, {took / first:.1f} times as long; {peak:.0f} MB."
-            )
+            print(f"Ten million: {took:.1f} s, {took / first:.1f} times as long; {peak:.0f} MB.")

@@ -4,7 +4,16 @@ from functools import cache
 
 import numpy as np
 
-FIRST_COLOURS = ["#2060c8", "#f29a1f", "#2f9e44", "#d6282b"]
+FIRST_COLOURS = [
+    "#2060c8",
+    "#f29a1f",
+    "#2f9e44",
+    "#d6282b",
+    "#9a6fd0",
+    "#5cc8d7",
+    "#7a4a24",
+    "#f2a9c8",
+]
 MAX_CHROMA = 0.17
 # From linear sRGB to Oklab (Ottosson, 2020), where distance follows perceived difference.
 _TO_CONES = np.array([[0.4122, 0.5363, 0.0514], [0.2119, 0.6807, 0.1074], [0.0883, 0.2817, 0.63]])

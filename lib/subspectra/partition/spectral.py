@@ -7,6 +7,7 @@ from scipy.sparse.csgraph import connected_components
 from subspectra.errors import SolverError
 from subspectra.features.scaling import unit_length
 from subspectra.graphs.normalise import normalised
+from subspectra.parallel import one_blas_thread
 from subspectra.partition.eigenvectors import leading_eigenvectors
 from subspectra.partition.kmeans import membership
 
@@ -16,6 +17,7 @@ ROTATION_STARTS = 10
 MAX_ROTATION_STEPS = 50
 
 
+@one_blas_thread()
 def spectral_clustering(
     affinity: sparse.csr_array,
     n_clusters: int,

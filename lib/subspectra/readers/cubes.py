@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from subspectra.errors import InputError
+from subspectra.readers.axes import has_bands_first
 from subspectra.readers.binary import once
 from subspectra.readers.options import DataOptions
 from subspectra.readers.raster import Raster, nodata_value, per_band, shape_text
@@ -110,12 +111,20 @@ def _band_axis(container: Container, variable: Variable, axes: list[int]) -> int
     if first == 1 and second == third > 1:
         return axes[0]
     # Square scenes are common, and a side that equals the number of bands is rare.
-    if first != second and third > 1 and third in (first, second):
+    is_doubtful = first != second and third > 1 and third in (first, second)
+    if is_doubtful or (
+        _is_plain_cube(container, variable) and has_bands_first(shape, variable.part)
+    ):
         raise InputError(
             f"{container.source} is {shape_text(shape)}, so its bands may not be last. Set "
             "`band_axis` to 0, 1 or 2, or `image_shape` if it is a stack of pictures."
         )
     return axes[-1]
+
+
+def _is_plain_cube(container: Container, variable: Variable) -> bool:
+    """MATLAB users keep bands last, and a look at such a file would load all of it."""
+    return len(variable.shape) == 3 and container.source.suffix != ".mat"
 
 
 def _windowed(source: Source, variable: Variable, axes: tuple[int, ...]) -> Raster:

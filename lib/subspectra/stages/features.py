@@ -88,17 +88,14 @@ def run(
 def _steps(
     data: Dataset, patch_size: int, unit_length: bool, derive_views: bool, in_noise_units: bool
 ) -> dict[str, tuple[Step, ...]]:
-    if derive_views:
-        size = patch_size if patch_size > 1 else CONTEXT_SIZE
-        return dict.fromkeys(data.views, (derived.DerivedViews(size, unit_length),))
     patches = (Patches(patch_size),) if patch_size > 1 else ()
-    if len(data.views) == 1:
+    if len(data.views) == 1 and not derive_views:
         return dict.fromkeys(data.views, (*patches, UnitLength()) if unit_length else patches)
     weights = (capped_weights if in_noise_units else equal_weights)(data)
+    if derive_views:
+        step = derived.DerivedViews(patch_size if patch_size > 1 else CONTEXT_SIZE, unit_length)
+        return {name: (weight, Lift(), step) for name, weight in weights.items()}
     if not unit_length:
         return {name: (weight, *patches) for name, weight in weights.items()}
-    narrow = [name for name, view in data.views.items() if data.grids and view.n_features < 3]
-    return {
-        name: (*((weights[name], Lift()) if name in narrow else ()), *patches, UnitLength())
-        for name in data.views
-    }
+    lift = (Lift(),) if data.grids else ()
+    return {name: (weight, *lift, *patches, UnitLength()) for name, weight in weights.items()}

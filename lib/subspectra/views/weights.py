@@ -15,7 +15,11 @@ class Weight(Step):
 
 
 class Lift(Step):
-    """Adds a constant feature, so that unit length keeps the size of a view such as a height."""
+    """Adds a constant feature.
+
+    Without it, unit length would reduce a height to its sign, and materials on opposite sides of
+    the mean would share a subspace.
+    """
 
     def n_outputs(self, n_inputs: int) -> int:
         return n_inputs + 1
