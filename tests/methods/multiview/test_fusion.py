@@ -31,6 +31,11 @@ def test_views_that_each_confuse_some_classes_part_them_together():
     assert max(accuracy(fit([view])) for view in views) < 0.85
 
 
+def test_a_large_cluster_is_not_split_when_small_ones_stand_apart():
+    classes = np.repeat(np.arange(3), [800, 150, 40])
+    assert accuracy(fit([blobs(classes, 5, noise=0.3)], 3), classes) == 1
+
+
 def test_a_noisier_view_weighs_less():
     weights = fit([blobs(), blobs(noise=1.5, seed=1), blobs(seed=2)]).details["view_weights"]
     assert sum(weights) == pytest.approx(1)

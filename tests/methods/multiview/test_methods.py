@@ -68,7 +68,8 @@ def test_linked_samples_are_treated_alike():
     views, _ = planted_views()
     groups = np.r_[100, 100, np.arange(58)]
     linked, free = (affinity("tmsrl", views, given) for given in (groups, None))
-    assert np.abs(linked[0] - linked[1]).sum() < 0.8 * np.abs(free[0] - free[1]).sum()
+    assert (linked[0] == linked[1]).all()
+    assert (free[0] != free[1]).any()
 
 
 def test_glmsc_names_the_settings_that_left_no_coefficients():

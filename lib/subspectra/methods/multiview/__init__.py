@@ -98,6 +98,7 @@ TMSRL = replace(
         "representation learning, IJCV, 2020."
     ),
     implementation="subspectra.methods.multiview.ltmsc:fit_linked",
+    takes_links=True,
 )
 
 LMSC = replace(

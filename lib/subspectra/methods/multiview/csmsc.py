@@ -36,7 +36,7 @@ def fit(
     task = SelfExpression.of(problem, anchors_above, n_anchors)
     weights = shared_regularization, specific_regularization
     shared, specific, history = solve(task.views, task.dictionaries, *weights, Schedule(**schedule))
-    return task.fitted((shared.abs() + specific.abs().mean(dim=0)) / 2, history)
+    return task.fitted(specific.abs_().mean(dim=0).add_(shared.abs_()).div_(2), history)
 
 
 def solve(

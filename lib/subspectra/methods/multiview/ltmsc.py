@@ -40,7 +40,22 @@ def fit_linked(
     coefficients, history = solve(
         task.views, task.dictionaries, numbers, regularization, Schedule(**schedule)
     )
-    return task.fitted(coefficients.abs().sum(dim=0)[:, numbers], history)
+    magnitudes = coefficients.abs_().sum(dim=0)
+    if task.anchors is None:
+        magnitudes = between_groups(magnitudes, numbers)[numbers]
+    return task.fitted(magnitudes[:, numbers], history)
+
+
+def between_groups(magnitudes: torch.Tensor, groups: torch.Tensor) -> torch.Tensor:
+    """Samples × groups → groups × groups, so that linked samples get one label.
+
+    A large group is rebuilt mostly from its own members, which would cut it off from the rest of
+    its class. So it leans on another sample at least as much as that sample leans on it.
+    """
+    sizes = groups.bincount()
+    means = magnitudes.new_zeros(len(sizes), len(sizes)).index_add_(0, groups, magnitudes)
+    means /= sizes[:, None]
+    return torch.where(sizes > 1, torch.maximum(means, means.T), means)
 
 
 def solve(

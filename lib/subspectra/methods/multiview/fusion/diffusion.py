@@ -9,7 +9,7 @@ from subspectra.graphs.normalise import normalised
 from subspectra.partition.eigenvectors import leading_eigenvectors
 from subspectra.partition.kmeans import kmeans
 
-DURATION = 0.6  # of the walk, in decay times of the first eigenvector that a hard cut would drop
+DURATION = 0.6  # of the walk, in decay times of eigenvectors k and k + 1
 SLOWEST_DECAY = 1e-9
 
 
@@ -32,6 +32,8 @@ class Diffusion:
 
     def labels(self, rng: np.random.Generator) -> np.ndarray:
         rates = self.decay_rates
-        fading = np.exp(-DURATION * rates / rates[: self._n_clusters + 1].max())
+        # The wider the gap after eigenvector k, the longer the walk, and the harder the cut.
+        at_the_cut = np.exp(np.log(rates[self._n_clusters - 1 : self._n_clusters + 1]).mean())
+        fading = np.exp(-DURATION * rates / at_the_cut)
         ends = unit_length(self._vectors * fading).astype(np.float32)
         return kmeans(ends, self._n_clusters, rng)[0]
