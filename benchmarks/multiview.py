@@ -117,7 +117,7 @@ def auto(root: Path, seeds: range) -> None:
     print(f"houston: spectra {alone:.3f}, with LiDAR {both.accuracy('auto', seeds):.3f}")
 
 
-def planted_run(method: str, n_samples: int, settings: dict[str, Any]) -> str:
+def planted_run(method: str, n_samples: int) -> str:
     """Ten noisy cones in three views."""
     rng = np.random.default_rng(0)
     classes, mixtures = rng.integers(1, 11, n_samples), rng.uniform(0.2, 1, (n_samples, 3))
@@ -128,28 +128,21 @@ def planted_run(method: str, n_samples: int, settings: dict[str, Any]) -> str:
     ]
     Labelled([view[:100] for view in views], classes[:100]).cluster(method)  # pays for imports
     start = time.perf_counter()
-    accuracy = Labelled(views, classes).cluster(method, **settings).scores.oa
+    accuracy = Labelled(views, classes).cluster(method).scores.oa
     # Unlike ru_maxrss, this does not inherit the parent's peak.
     peak = int(Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0]) / 2**20
     return f"{time.perf_counter() - start:.1f} s, {peak:.2f} GB, accuracy {accuracy:.3f}"
 
 
-def scaling(
-    root: Path, seeds: range, methods: Iterable[str] = ("auto", *SOLVERS), **settings: Any
-) -> None:
-    for method in methods:
+def scaling(root: Path, seeds: range) -> None:
+    for method in ["auto", *SOLVERS]:
         for n_samples in (10_000, 100_000):
             with ProcessPoolExecutor(1, get_context("spawn")) as own_process:
-                outcome = own_process.submit(planted_run, method, n_samples, settings).result()
+                outcome = own_process.submit(planted_run, method, n_samples).result()
             print(f"{method}, {n_samples:,} samples: {outcome}")
 
 
-def scaling_on_all(root: Path, seeds: range) -> None:
-    """The anchor forms fitted on every sample, not on representatives."""
-    scaling(root, seeds, SOLVERS, features={"max_exact": 100_000}, fit={"n_anchors": 100})
-
-
-PARTS = {part.__name__: part for part in (auto, speed, anchors, links, scaling, scaling_on_all)}
+PARTS = {part.__name__: part for part in (auto, speed, anchors, links, scaling)}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
