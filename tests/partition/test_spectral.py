@@ -29,13 +29,12 @@ def test_almost_disconnected_communities_are_found(sizes, bridge):
     assert not notes
 
 
-@pytest.mark.parametrize("budget", [np.inf, 0], ids=["shift-invert", "Lanczos"])
-def test_iterative_solvers_span_what_the_dense_one_does(monkeypatch, budget):
-    monkeypatch.setattr(eigenvectors, "MAX_FACTOR_FLOPS", budget)
-    scaled, roots = normalised(cliques((150, 90, 200, 60), 0.5)[0])
+@pytest.mark.parametrize("bridge", [0.5, 1e-3])
+def test_the_iterative_solver_spans_what_the_dense_one_does(bridge):
+    scaled, roots = normalised(cliques((150, 90, 200, 60, 3, 40), bridge)[0])
     known = roots[:, None] / np.linalg.norm(roots)
-    found = eigenvectors.leading_eigenvectors(scaled, known, 3, np.random.default_rng(0))
-    expected = np.linalg.eigh(scaled.toarray())[1][:, -4:-1]
+    found = eigenvectors.leading_eigenvectors(scaled, known, 5, np.random.default_rng(0))
+    expected = np.linalg.eigh(scaled.toarray())[1][:, -6:-1]
     np.testing.assert_allclose(np.linalg.svd(found.T @ expected)[1], 1, atol=1e-6)
 
 

@@ -52,7 +52,8 @@ def test_an_impossible_edit_is_explained(result, edits, message):
 def test_a_file_from_a_spreadsheet_reads_like_a_plain_one(tmp_path):
     plain, saved = tmp_path / "plain.csv", tmp_path / "saved.csv"
     plain.write_text('cluster,name,colour,merge_into\n1,"Eau, été",,\n2,,,1\n3,,,\n', "utf-8")
-    text = "My legend;;;\n;;;\nCluster;Name;Color;Merge into\n1;Eau, été;;\n2;;; 1.0\n3;;;\n;;;\n"
+    text = "My legend;;;\n;;;\n"
+    text += "Cluster;Name;Color;Merge into;Remarks\n1;Eau,\xa0été;;;sure\n2;;; 1.0\n3;;;\n;;;\n"
     saved.write_text(text, "utf-8-sig", newline="\r\n")
     assert read_edits(saved) == read_edits(plain)
     assert [(row["name"], row["merge_into"]) for row in read_edits(plain)] == [

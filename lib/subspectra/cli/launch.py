@@ -2,6 +2,7 @@
 
 import json
 import os
+import signal
 import subprocess
 import sys
 from collections.abc import Mapping, Sequence
@@ -22,6 +23,8 @@ def launch(given: Mapping[str, Any], folder: Path, cores: str, options: Sequence
 
     With Snakemake `options`, its own output is shown. Otherwise only progress and errors are.
     """
+    if cores != "all" and not (cores.isdecimal() and int(cores)):
+        raise SubspectraError(f"--cores cannot be {cores}. Give a number from 1, or all.")
     config = anchored(given, folder)
     plan = Plan(config)
     folders = plan.folders
@@ -40,16 +43,23 @@ def launch(given: Mapping[str, Any], folder: Path, cores: str, options: Sequence
         *options,
     ]
     if options:
-        if status := subprocess.run(command, check=False).returncode:
+        if status := _run(command):
             raise SystemExit(status)
         return
 
     log = folders.work / "logs" / f"snakemake-{os.getpid()}.log"
     log.parent.mkdir(exist_ok=True)
     with log.open("w") as file:
-        status = subprocess.run(command, stdout=sys.stderr, stderr=file, check=False).returncode
+        status = _run(command, stdout=sys.stderr, stderr=file)
     if status:
-        unexplained = f"The workflow stopped, perhaps for lack of memory. Its log is {log}."
+        unexplained = f"The workflow stopped, interrupted or short of memory. Its log is {log}."
         raise SubspectraError("\nError: ".join(folders.failure_messages()) or unexplained)
     log.unlink()
     print(f"Report: {folders.output / 'report.html'}")
+
+
+def _run(command: Sequence[str], **streams: Any) -> int:
+    with subprocess.Popen(command, **streams) as process:
+        # Snakemake cancels its jobs on an interrupt, but would wait for them on SIGTERM.
+        signal.signal(signal.SIGTERM, lambda *_: process.send_signal(signal.SIGINT))
+        return process.wait()

@@ -1,5 +1,7 @@
 """A table of pairs of samples."""
 
+from contextlib import suppress
+
 import numpy as np
 
 from subspectra.dataset import Dataset
@@ -16,8 +18,10 @@ def read_pairs(sources: str, data: Dataset, encoding: str) -> np.ndarray:
     def number_of(cell: str) -> int | None:
         if by_id:
             return by_id.get(cell)
-        whole = cell.removesuffix(".0")
-        return int(whole) if whole.isdecimal() and int(whole) < data.n_samples else None
+        with suppress(ValueError):
+            if (number := float(cell)).is_integer() and 0 <= number < data.n_samples:
+                return int(number)
+        return None
 
     pairs: list[list[int | None]] = []
     for source in expand(sources):
@@ -30,10 +34,10 @@ def read_pairs(sources: str, data: Dataset, encoding: str) -> np.ndarray:
             is_text = not any(cell.isdecimal() for cell in cells) and set(pair) == {None}
             if is_text and len(pairs) == n_before:  # a title or a header
                 continue
-            if len(pair) != 2 or None in pair:
+            if None in pair[:2] or len(pair) - pair.count(None) != 2:  # remarks may follow
                 wanted = "two of the data's ids" if by_id else f"two numbers under {data.n_samples}"
                 raise InputError(f"{source}, line {line} is {', '.join(cells)}. Give {wanted}.")
-            pairs.append(pair)
+            pairs.append(pair[:2])
     if not pairs:
         raise InputError(f"{sources} names no pair of samples. Give two on each row.")
     return np.array(pairs)

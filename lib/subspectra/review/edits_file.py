@@ -5,6 +5,7 @@ to another nor be replaced by another's.
 """
 
 import re
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -32,12 +33,17 @@ def _as_colour(value: Any) -> str:
         raise ValueError(f"{value!r} is no colour. Write #rrggbb, or a name such as teal") from None
 
 
+def _as_one_line(value: Any) -> str:
+    """Control characters cannot go into the XML from which GDAL reads class names."""
+    return " ".join(re.sub(r"[\x00-\x1f]", " ", str(value)).split())
+
+
 ClusterName = Annotated[str, BeforeValidator(_as_cluster)]
 
 
 class Edit(Strict):
     cluster: ClusterName
-    name: str | None = None
+    name: Annotated[str, BeforeValidator(_as_one_line)] | None = None
     colour: Annotated[str, BeforeValidator(_as_colour)] | None = None
     merge_into: ClusterName | None = None
     split_into: Annotated[int, Field(ge=2, le=26)] | None = None
@@ -85,8 +91,10 @@ def read_edits(path: Path, encoding: str = "utf-8-sig") -> list[dict[str, Any]]:
             continue
         if any(row[len(header) :]):
             raise InputError(f"{path}, line {line} has too many cells. Put quotes around the name.")
-        filled = {column: cell for column, cell in zip(header, row, strict=False) if cell}
-        if set(filled) != {"cluster"}:
+        # A column of remarks is ignored, but one that is nearly named like ours is a slip.
+        cells = zip(header, row, strict=False)
+        filled = {name: cell for name, cell in cells if cell and get_close_matches(name, COLUMNS)}
+        if set(filled) - {"cluster"}:
             try:
                 edits.append(checked(Edit, filled).model_dump())
             except SettingsError as error:
