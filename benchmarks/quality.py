@@ -18,6 +18,7 @@ from scenes import POTSDAM, SUITE
 
 import subspectra
 from subspectra import score
+from subspectra.dataset import Dataset, Grid, Tile, View
 
 DATA = Path(sys.argv[1])
 SEEDS = range(3)
@@ -194,6 +195,35 @@ def unseen() -> None:
     )
 
 
+def lidar() -> None:
+    cube, truth, k = suite()["MUUFL"]
+    heights = np.load(DATA / "scenes/muufl_90x90/lidar.npy")
+    for title, views in {"spectra": [cube], "spectra and LiDAR": [cube, heights]}.items():
+        runs = (subspectra.cluster(views, k, random_state=seed, truth=truth) for seed in SEEDS)
+        show(f"MUUFL, {title}", [run.scores.oa for run in runs])
+
+
+def lines() -> None:
+    """Each scene as two georeferenced lines that share its middle half; one is 10% brighter."""
+    agreement = []
+    for cube, _, k in suite().values():
+        rows, cols, bands = cube.shape
+        quarter = cols // 4
+        parts = {"a": (0, cube[:, :-quarter]), "b": (quarter, 1.1 * cube[:, quarter:])}
+        grids = tuple(
+            Grid(
+                rows,
+                cols - quarter,
+                (Tile(name, rows, cols - quarter, 0, 0, (1, 0, left, 0, -1, 0), "map"),),
+            )
+            for name, (left, _) in parts.items()
+        )
+        values = np.concatenate([part.reshape(-1, bands) for _, part in parts.values()])
+        maps = subspectra.cluster(Dataset({"spectra": View(values)}, grids), k).labels
+        agreement.append(np.mean(maps["a"][:, quarter:] == maps["b"][:, :-quarter]))
+    show("agreement where two lines overlap", agreement)
+
+
 def numbering() -> None:
     """Of the pairs of maps with ARI ≥ 0.95, the share of pixels that have the same number."""
     shares = []
@@ -209,7 +239,7 @@ def numbering() -> None:
 
 CHECKS = [
     *(accuracy, invariance, stripes, confidence, choice_of_k, planted_k, linear_forms),
-    *(noisy_bands, spots, unseen, numbering),
+    *(noisy_bands, spots, unseen, lidar, lines, numbering),
 ]
 
 if __name__ == "__main__":

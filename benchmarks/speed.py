@@ -6,6 +6,7 @@ The scenes are Indian Pines, mirror-tiled, with noise. Ten million pixels need 8
 """
 
 import sys
+from concurrent.futures import ProcessPoolExecutor
 from importlib.resources import files
 from multiprocessing import get_context
 from pathlib import Path
@@ -65,8 +66,8 @@ if __name__ == "__main__":
     with TemporaryDirectory(dir=next(iter(folders), None)) as scratch:
         million = write_scene(Path(scratch) / "million.bil", 1000)
         # In a process of its own: a child's peak memory starts at its parent's.
-        with get_context("spawn").Pool(1) as pool:
-            peer, ours = pool.apply(in_python, [million])
+        with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+            peer, ours = pool.submit(in_python, million).result()
         print(f"KMeans: {peer:.1f} s. subspectra.cluster: {ours:.1f} s, {ours / peer:.2f} of it.")
         first, peak = whole_command(million)
         print(f"The command: {first:.1f} s, {first / peer:.2f} of KMeans; {peak:.0f} MB.")

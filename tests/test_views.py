@@ -82,3 +82,9 @@ def test_files_of_pairs_and_known_labels_link_samples_and_name_clusters(tmp_path
     named = {row["cluster"]: row["name"] for row in read_rows(run / "clusters.csv")}
     assert [named[row["cluster"]] for row in read_rows(run / "labels.csv")] == names.tolist()
     assert "14 of the fitted samples" in json.loads((run / "run.json").read_text())["notes"][-1]
+
+
+def test_shuffling_changes_what_the_method_sees_and_not_whose_label_is_whose():
+    result = subspectra.cluster(VIEWS, 3, "tmsrl", truth=CLASSES, features={"shuffle": True})
+    assert result.scores.oa == 1
+    assert (np.diff(result._records["features"].numbers) < 0).any()

@@ -32,6 +32,8 @@ class FeatureSettings(Strict):
     """Describe a pixel by the square of this odd size around it (scenes only)."""
     unit_length: bool = False
     """Scale each sample's features in each view to length 1."""
+    shuffle: bool = False
+    """Show the method the samples in random order, so that a file sorted by class cannot help."""
     max_exact: PositiveInt = 8000
     """Up to this many samples, the method is fitted on all of them."""
     n_representatives: PositiveInt = 4000

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from subspectra.blocks import Step
-from subspectra.dataset import Dataset, Truth
+from subspectra.dataset import ALL, Dataset, Truth
 from subspectra.errors import InputError
 from subspectra.features.patches import Patches
 from subspectra.features.sampling import spread_over
@@ -51,6 +51,7 @@ def run(
     in_noise_units: bool,
     max_exact: int,
     n_representatives: int,
+    shuffle: bool = False,
     reduce: Mapped | None = None,
     smooth: Mapped | None = None,
     truth: Truth | None = None,
@@ -64,20 +65,21 @@ def run(
     if not n_selected:
         raise InputError(f"No valid sample of {ingest.title} has a label. Turn labelled_only off.")
     numbers = spread_over(selected, n_selected if n_selected <= max_exact else n_representatives)
+    order = np.random.default_rng(0).permutation(len(numbers)) if shuffle else ALL
     features, unsmoothed = data.transformed(steps), None
     if smooth and smooth.steps:
-        unsmoothed = latest(ingest, clean, reduce).transformed(steps).take(numbers)
+        unsmoothed = latest(ingest, clean, reduce).transformed(steps).take(numbers)[order]
     widths = {name: view.n_features for name, view in features.views.items()}
     if derive_views:
         widths = dict.fromkeys(derived.NAMES, features.n_features // len(derived.NAMES))
     in_use = np.isin(ingest.first.positions, next(iter(clean.recipe.bands.values())).positions)
-    stored = ingest.first_only().take(numbers, in_use)
+    stored = ingest.first_only().take(numbers, in_use)[order]
     broad_bands = np.array_split(stored, min(N_BROAD_BANDS, stored.shape[1]), axis=1)
     return Features(
         steps,
         selected,
-        numbers,
-        features.take(numbers),
+        numbers[order],
+        features.take(numbers)[order],
         unsmoothed,
         widths,
         np.column_stack([part.mean(axis=1, dtype=np.float32) for part in broad_bands]),
