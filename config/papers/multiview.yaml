@@ -14,16 +14,19 @@ datasets:
   handwritten: {data: handwritten.mat, truth: handwritten.mat, n_clusters: 10}
   100leaves: {data: 100leaves.mat, truth: 100leaves.mat, n_clusters: 100}
 
+# The files are sorted by class, so every run shuffles them.
 runs:
-  auto: {method: auto}
-  kmeans: {method: kmeans, features: {unit_length: true}}
-  spectral: {method: spectral, features: {unit_length: true}}
+  auto: {method: auto, features: &shuffled {shuffle: true}}
+  kmeans: {method: kmeans, features: {shuffle: true, unit_length: true}}
+  spectral: {method: spectral, features: {shuffle: true, unit_length: true}}
 
-  ltmsc: {method: ltmsc, datasets: [msrc, bbcsport, ngs, handwritten, 100leaves]}
-  ltmsc_3sources: {method: ltmsc, datasets: [3sources], fit: {regularization: 0.3}}
+  ltmsc: {method: ltmsc, features: *shuffled, datasets: [msrc, bbcsport, ngs, handwritten, 100leaves]}
+  ltmsc_3sources:
+    {method: ltmsc, features: *shuffled, datasets: [3sources], fit: {regularization: 0.3}}
   # Supervised by its links, so only the unlinked samples are scored.
-  tmsrl: {method: tmsrl, links_from_truth: 0.2}
-  lmsc: {method: lmsc, datasets: [3sources, bbcsport, ngs, handwritten, 100leaves]}
-  lmsc_msrc: {method: lmsc, datasets: [msrc], fit: {regularization: 3, latent_size: 20}}
-  glmsc: {method: glmsc}
-  csmsc: {method: csmsc}
+  tmsrl: {method: tmsrl, features: *shuffled, links_from_truth: 0.2}
+  lmsc: {method: lmsc, features: *shuffled, datasets: [3sources, bbcsport, ngs, handwritten, 100leaves]}
+  lmsc_msrc:
+    {method: lmsc, features: *shuffled, datasets: [msrc], fit: {regularization: 3, latent_size: 20}}
+  glmsc: {method: glmsc, features: *shuffled}
+  csmsc: {method: csmsc, features: *shuffled}

@@ -18,7 +18,7 @@ from subspectra.methods.multiview.algebra import symmetric_eigenpairs
 from subspectra.methods.multiview.expression import SelfExpression, anchored
 from subspectra.methods.multiview.schedule import History
 
-START_RANGE = 0.1
+START_RANGE, FULL_START_SAMPLES = 0.1, 250
 FIRST_STEP = 0.01
 STEP_GROWTH = 1.5
 STEP_CUT = 0.25
@@ -51,7 +51,9 @@ def fit(
     def start(*shape: int) -> torch.Tensor:
         return torch.from_numpy(problem.rng.uniform(0, START_RANGE, shape)).to(task.views[0])
 
-    code = start(latent_size, len(problem.samples))
+    # A start whose singular values grew with N would outweigh λ, and stay in Z as noise.
+    n_samples = len(problem.samples)
+    code = start(latent_size, n_samples) * min(1, (FULL_START_SAMPLES / n_samples) ** 0.5)
     inner = start(len(task.views), hidden_size, latent_size)
     weights = Weights(regularization, view_weight, weight_decay)
     factor, history = solve(task.views, code, inner, weights, max_iterations)
