@@ -1,7 +1,7 @@
 """From a config to jobs. Planning reads settings and file headers, never values."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -16,7 +16,7 @@ from subspectra.keys.inputs import fingerprints, look_at
 from subspectra.methods.registry import find_method
 from subspectra.readers.options import DataOptions
 from subspectra.review.edits_file import edits_in
-from subspectra.settings import Config
+from subspectra.settings import Config, DatasetSettings
 
 # Every job pays for its imports, so neighbouring stages share one. A rule's last stage keys it.
 RULES = {
@@ -65,46 +65,49 @@ class Plan:
         drop_noisy, where = run.dataset.bands.drop_noisy, f"runs.{run.name}"
         chain = build_chain(outline, run.dataset, run.settings, run.seed, drop_noisy, edits, where)
 
-        chain["ingest"] = Link({}, {"options": options | {"truth": None}})
-        if outline.has_truth:
-            chain["truth"] = Link({}, {"options": options})
-        inputs = {
-            "ingest": header["data"],
-            "truth": header["data"] | header["truth"],
-            "calibrate": {},
-        }
-        for scan in filter(None, [run.dataset.white, run.dataset.dark]):
-            inputs["calibrate"] |= self._look_at(DataOptions(data=scan))["data"]
-        if "link" in chain:
-            known = run.dataset.known_labels and options | {"truth": run.dataset.known_labels}
-            files = {"pairs": run.dataset.must_link, "known": known}
-            encoding = run.dataset.table.encoding
-            chain["link"] = chain["link"].changed(**files, encoding=encoding)
-            inputs["link"] = fingerprints(run.dataset.must_link)
-            inputs["link"] |= self._look_at(DataOptions(**known))["truth"] if known else {}
         keys: dict[str, str] = {}
+        all_files: dict[str, str] = {}
         for stage, link in chain.items():
-            keys[stage] = self._add_node(stage, link, keys, inputs.get(stage))
+            sources, files = self._reading(stage, run.dataset, options)
+            keys[stage] = self._add_node(stage, link.changed(**sources), keys, files)
+            all_files |= files
+        self._add_stage_jobs(run, chain, keys)
 
-        def earlier_jobs(stages: list[str], own_rule: str) -> tuple[tuple[str, str], ...]:
-            rules = dict.fromkeys(RULE_OF[stage] for stage in stages if stage in RULE_OF)
-            return tuple((rule, keys[RULES[rule][-1]]) for rule in rules if rule != own_rule)
-
-        for rule, stages in RULES.items():
-            if key := keys.get(stages[-1]):
-                parents = [
-                    p for stage in stages if stage in chain for p in chain[stage].parents.values()
-                ]
-                label = run.dataset_name if rule in {"ingest", "read_truth"} else run.folder
-                needs = earlier_jobs(parents, rule)
-                self.jobs[rule].setdefault(key, Job(label, needs, {"stages": {stages[-1]: key}}))
-
-        description = _description(
-            run, outline, inputs["truth"] | inputs["calibrate"] | inputs.get("link", {})
-        )
+        description = _description(run, outline, all_files)
         key = digest(keys, description, code_key("subspectra.export.run_folder"))
         task = {"key": key, "folder": run.folder, "stages": keys, "description": description}
-        self.jobs["export"][key] = Job(run.folder, earlier_jobs([*keys], "export"), task)
+        self.jobs["export"][key] = Job(run.folder, _jobs_for(chain, keys, "export"), task)
+
+    def _reading(
+        self, stage: str, dataset: DatasetSettings, options: dict[str, Any]
+    ) -> tuple[dict[str, Any], dict[str, str]]:
+        """The settings that tell a stage what to read, and the fingerprints of those files."""
+        if stage == "ingest":  # other truth must not change its key
+            return {"options": options | {"truth": None}}, self._files(options, "data")
+        if stage == "truth":
+            return {"options": options}, self._files(options, "data") | self._files(
+                options, "truth"
+            )
+        if stage == "calibrate":
+            scans = [self._files({"data": s}, "data") for s in (dataset.white, dataset.dark) if s]
+            return {}, scans[0] | scans[-1]
+        if stage == "link":
+            known = options | {"truth": dataset.known_labels} if dataset.known_labels else None
+            files = fingerprints(dataset.must_link) | (self._files(known, "truth") if known else {})
+            encoding = dataset.table.encoding
+            return {"pairs": dataset.must_link, "known": known, "encoding": encoding}, files
+        return {}, {}
+
+    def _files(self, options: Mapping[str, Any], role: str) -> dict[str, str]:
+        return self._look_at(DataOptions(**options))[role]
+
+    def _add_stage_jobs(self, run: Run, chain: Mapping[str, Link], keys: Mapping[str, str]) -> None:
+        for rule, stages in RULES.items():
+            if key := keys.get(stages[-1]):
+                links = (chain[stage] for stage in stages if stage in chain)
+                needs = _jobs_for((p for link in links for p in link.parents.values()), keys, rule)
+                label = run.dataset_name if rule in {"ingest", "read_truth"} else run.folder
+                self.jobs[rule].setdefault(key, Job(label, needs, {"stages": {stages[-1]: key}}))
 
     def _look_at(self, options: DataOptions) -> dict[str, Any]:
         if (known := options.model_dump_json()) not in self._headers:
@@ -132,6 +135,14 @@ class Plan:
                 waiting += self.nodes[next_key]["parents"].values()
         place = {"output": str(self.folders.output), "rule": rule, "key": key, "label": job.label}
         return json.dumps(place | {"task": job.task, "nodes": nodes})
+
+
+def _jobs_for(
+    stages: Iterable[str], keys: Mapping[str, str], own_rule: str
+) -> tuple[tuple[str, str], ...]:
+    """The other jobs that compute these stages of a run."""
+    rules = dict.fromkeys(RULE_OF[stage] for stage in stages if stage in RULE_OF)
+    return tuple((rule, keys[RULES[rule][-1]]) for rule in rules if rule != own_rule)
 
 
 def _description(run: Run, outline: Outline, inputs: Mapping[str, str]) -> dict[str, Any]:

@@ -44,9 +44,8 @@ class Cleaned(Record):
     def physical(self, ingest: Dataset) -> Dataset:
         """The cleaned data, before it is normalised."""
         data = _calibrated(ingest, self.recipe.references)
-        data = replace(data, valid=self.valid, notes=data.notes + self.notes).transformed(
-            self.steps
-        )
+        data = replace(data, valid=self.valid, notes=data.notes + self.notes)
+        data = data.transformed(self.steps)
         views = {
             name: replace(
                 data.views[name], wavelengths_nm=bands.wavelengths_nm, bands=bands.positions
@@ -126,9 +125,8 @@ def _informative(data: Dataset, bands: BandSet, drop_noisy: bool) -> BandSet:
     constant = np.flatnonzero(np.ptp(survey.values, axis=0) == 0)
     if len(constant) == len(bands.positions):
         return bands
-    return bands.without(
-        {"constant": constant, "noisy": noisy_columns(survey)[: None if drop_noisy else 0]}
-    )
+    noisy = {"noisy": noisy_columns(survey)} if drop_noisy else {}
+    return bands.without({"constant": constant, **noisy})
 
 
 def _finished(cleaned: Cleaned, ingest: Dataset) -> Cleaned:

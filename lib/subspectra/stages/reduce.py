@@ -2,7 +2,7 @@
 
 from subspectra.blocks import Step
 from subspectra.dataset import Dataset
-from subspectra.features.projection import Projection
+from subspectra.features.components import leading_components
 from subspectra.features.robust_mnf import RobustMNF
 from subspectra.record import Record
 from subspectra.stages.clean import Cleaned
@@ -25,7 +25,7 @@ def run(
         if reduction == "robust_mnf":
             steps[name] = (RobustMNF.of(data.only(name), n_components),)
         else:
-            steps[name] = (Projection.fit(data.only(name), reduction, n_components, rescale),)
+            steps[name] = (leading_components(data.only(name), reduction, n_components, rescale),)
     return Mapped(steps, data.transformed(steps))
 
 

@@ -4,13 +4,13 @@ from sklearn.decomposition import PCA
 from sklearn.preprocessing import minmax_scale
 
 from planted import scene
-from subspectra.features.projection import Projection
+from subspectra.features.components import leading_components
 from subspectra.readers.arrays import as_dataset
 
 
 def projected(values, *settings):
     data = as_dataset(values)
-    return np.asarray(data.mapped(Projection.fit(data, *settings)).values)
+    return np.asarray(data.mapped(leading_components(data, *settings)).values)
 
 
 @pytest.mark.parametrize("n_samples", [300, 10], ids=["tall", "wide"])
