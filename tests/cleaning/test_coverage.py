@@ -63,3 +63,12 @@ def test_values_become_physical():
 def test_a_scene_without_data_is_refused():
     with pytest.raises(SubspectraError, match="no valid pixel"):
         cleaned(np.full((4, 4, 3), np.nan))
+
+
+def test_a_blank_scene_is_refused_unless_one_pixel_differs(small_blocks):
+    small_blocks()
+    cube = np.full((40, 40, 3), 5.0)
+    with pytest.raises(SubspectraError, match="nothing to cluster"):
+        cleaned(cube)
+    cube[-1, -1] = 6
+    assert cleaned(cube).valid.all()

@@ -69,6 +69,7 @@ def run(
 ) -> Cleaned:
     data, bands = _with_data(_calibrated(ingest, calibrate))
     if data.grids:
+        _refuse_blank(data)
         bands = {name: _informative(data.only(name), bands[name], drop_noisy) for name in bands}
     steps: dict[str, tuple[Step, ...]] = {
         name: (Selection.fit(view, bands[name].positions),) for name, view in data.views.items()
@@ -118,6 +119,17 @@ def _with_data(data: Dataset) -> tuple[Dataset, dict[str, BandSet]]:
     if n_lost := (n_wanted := np.count_nonzero(data.mask)) - np.count_nonzero(valid):
         notes.append(f"{n_lost:,} of {n_wanted:,} samples lack data, and get label 0.")
     return replace(data, valid=valid, notes=tuple(notes)), bands
+
+
+def _refuse_blank(data: Dataset) -> None:
+    """Methods would find clusters in their own rounding errors."""
+    (first,) = data.take(np.array([data.mask.argmax()]))
+    blocks = (data.block(span).samples for span in data.spans())
+    if data.mask.sum() > 1 and all(((b == first) | np.isnan(b)).all() for b in blocks):
+        raise InputError(
+            f"Every valid pixel of {data.title} is the same, so there is nothing to cluster. "
+            "Check the file and the window."
+        )
 
 
 def _informative(data: Dataset, bands: BandSet, drop_noisy: bool) -> BandSet:
