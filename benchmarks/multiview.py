@@ -7,7 +7,7 @@ Samples are shuffled anew for each seed. FOLDER holds multiview/ and images/.
 
 import argparse
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 from multiprocessing import get_context
@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from timing import product_seconds, seconds
 
 import subspectra
 from subspectra.readers.options import DataOptions
@@ -59,18 +60,11 @@ class Labelled:
         return float(np.mean([result.scores.oa for result in results]))
 
 
-def seconds(work: Callable[..., Any], *arguments: Any, **settings: Any) -> float:
-    start = time.perf_counter()
-    work(*arguments, **settings)
-    return time.perf_counter() - start
-
-
 def speed(root: Path, seeds: range) -> None:
     digits = Labelled.named(root, "handwritten")
     views = [view[::2] for view in digits.views if view.shape[1] in {216, 76, 64}]
     data = Labelled(views, digits.classes[::2]).shuffled(0)
-    square = np.random.default_rng(0).random((4000, 4000))
-    product = min(seconds(np.matmul, square, square) for _ in range(3))
+    product = product_seconds()
     print(f"one product takes {product:.2f} s")
     for method, budget in BUDGETS.items():
         taken = seconds(data.cluster, method)

@@ -4,21 +4,20 @@ import os
 import subprocess
 import time
 from collections.abc import Callable, Sequence
-from statistics import median
 
 import numpy as np
 
 
-def seconds(work: Callable[[], object]) -> float:
+def seconds(work: Callable[..., object], *arguments: object) -> float:
     started = time.perf_counter()
-    work()
+    work(*arguments)
     return time.perf_counter() - started
 
 
 def product_seconds() -> float:
     """A yardstick for this machine: one float64 product of 4000 × 4000 matrices."""
-    left, right = np.random.default_rng(0).random((2, 4000, 4000))
-    return median(seconds(lambda: left @ right) for _ in range(3))
+    square = np.random.default_rng(0).random((4000, 4000))
+    return min(seconds(np.matmul, square, square) for _ in range(3))
 
 
 def command_cost(arguments: Sequence[object]) -> tuple[float, float]:

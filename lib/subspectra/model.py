@@ -20,7 +20,6 @@ VERSION_KEY = "subspectra_model_format"
 
 class Model(Record):
     method: str
-    on_grid: bool
     recipe: clean.Recipe
     features: dict[str, tuple[Step, ...]]  # for each view
     classifier: tuple[Step, ...]
@@ -37,8 +36,7 @@ class Model(Record):
             for view in recipe.bands
         }
         filters, (typicality,) = tidy.steps if tidy else (), record("distance").steps
-        on_grid = bool(assign.data.grids)
-        return cls(method, on_grid, recipe, features, assign.steps, filters, typicality)
+        return cls(method, recipe, features, assign.steps, filters, typicality)
 
     def label(
         self, data: Dataset, references: References | None, keep: Callable[[Dataset], Dataset]

@@ -1,6 +1,5 @@
 """Records on disk, as Zarr groups of arrays and JSON. Nothing is pickled."""
 
-import os
 import shutil
 import sys
 from collections.abc import Iterator
@@ -87,7 +86,7 @@ def _encode(value: Any, group: zarr.Group, name: str) -> Any:
         return {"type": "sparse", "shape": [int(side) for side in matrix.shape], "parts": parts}
     if isinstance(value, np.generic):
         return value.item()
-    return os.fspath(value) if isinstance(value, Path) else value
+    return value
 
 
 def _decode(stored: Any, group: zarr.Group) -> Any:

@@ -7,6 +7,7 @@ import numpy as np
 
 from subspectra.blocks import Step
 from subspectra.record import Record
+from subspectra.views.joined import split_views
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -26,7 +27,7 @@ class Problem:
 
     @property
     def views(self) -> list[np.ndarray]:
-        return np.split(self.samples, np.cumsum(self.widths)[:-1], axis=1)
+        return split_views(self.samples, self.widths)
 
 
 class Fitted(Record):

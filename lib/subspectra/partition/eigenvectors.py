@@ -21,6 +21,12 @@ SPARE_VECTORS, WARM_UP_STEPS = 2, 6
 TOLERANCE, MAX_ITERATIONS, MAX_RESIDUAL = 1e-6, 500, 1e-4
 
 
+def part_eigenvectors(part: np.ndarray, root_degrees: np.ndarray) -> np.ndarray:
+    """The orthonormal eigenvectors of eigenvalue 1, from each sample's unconnected part."""
+    vectors = (part[:, None] == np.arange(part.max() + 1)) * root_degrees[:, None]
+    return vectors / np.linalg.norm(vectors, axis=0)
+
+
 def leading_eigenvectors(
     affinity: sparse.csr_array, known: np.ndarray, count: int, rng: np.random.Generator
 ) -> np.ndarray:

@@ -8,7 +8,7 @@ from subspectra.errors import SolverError
 from subspectra.features.scaling import unit_length
 from subspectra.graphs.normalise import normalised
 from subspectra.parallel import one_blas_thread
-from subspectra.partition.eigenvectors import leading_eigenvectors
+from subspectra.partition.eigenvectors import leading_eigenvectors, part_eigenvectors
 from subspectra.partition.kmeans import membership
 
 UNPLACED = -1
@@ -53,8 +53,7 @@ def spectral_clustering(
     if n_parts >= n_clusters:
         labels[linked] = np.where(part < n_clusters, part, UNPLACED)
     else:
-        known = (part[:, None] == np.arange(n_parts)) * root_degrees[:, None]
-        known /= np.linalg.norm(known, axis=0)
+        known = part_eigenvectors(part, root_degrees)
         further = leading_eigenvectors(scaled, known, n_clusters - n_parts, rng)
         rows = unit_length(np.hstack([known, further]))
         labels[linked] = {"discretise": discretise, "kmeans": _kmeans}[rounding](rows, rng)

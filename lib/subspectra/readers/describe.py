@@ -19,6 +19,7 @@ from subspectra.readers.scene import Scene, single_band
 from subspectra.readers.sources import expand, reading
 from subspectra.readers.tables import NoFeaturesError
 from subspectra.readers.truth import truth_of
+from subspectra.wording import as_ranges
 
 SURVEYED_ROWS = 8
 MAX_CLASSES = 255
@@ -86,7 +87,7 @@ def format_description(facts: dict[str, Any]) -> str:
         if (value := facts.get(key)) is not None:
             lines.append((title, "varies by band" if isinstance(value, list) else f"{value:g}"))
     for reason, bands in facts.get("dropped", {}).items():
-        lines.append(("Dropped bands", f"{_runs(bands)} ({reason}; counted from 0)"))
+        lines.append(("Dropped bands", f"{as_ranges(bands)} ({reason}; counted from 0)"))
     if classes := facts.get("classes"):
         lines.append(
             ("Classes", f"{len(classes)}: {', '.join(classes[:20])}{', …' * (len(classes) > 20)}")
@@ -203,8 +204,3 @@ def _compact(per_band: np.ndarray | None) -> float | list[float] | None:
     if per_band is None:
         return None
     return per_band.tolist() if np.ptp(per_band) else float(per_band[0])
-
-
-def _runs(numbers: list[int]) -> str:
-    runs = np.split(numbers, np.flatnonzero(np.diff(numbers) != 1) + 1)
-    return ", ".join(f"{run[0]}–{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs)

@@ -21,6 +21,7 @@ from subspectra.report import figures
 from subspectra.report.summary import SCORES, write_summary
 from subspectra.review.legend import Legend
 from subspectra.review.typicality import DISTANCE
+from subspectra.wording import as_ranges
 
 N_SPOTS_SHOWN = 10
 
@@ -103,7 +104,7 @@ def _run(cache: Cache, seeds: Sequence[Task]) -> dict[str, Any]:
         "clusters": list(zip(legend.entries, profiles.sizes.tolist(), strict=True)),
         "class_colours": class_colours,
         "dropped": {
-            view: {reason: _ranges(bands) for reason, bands in reasons.items()}
+            view: {reason: as_ranges(bands) for reason, bands in reasons.items()}
             for view, reasons in preview.dropped.items()
         },
         "settings": json.dumps(settings, indent=2, ensure_ascii=False),
@@ -125,12 +126,3 @@ def _class_colours(facts: Task, legend: Legend) -> dict[int, str]:
     classes, last = facts.get("classes", []), legend.clusters[-1].number
     spare = iter(palette(last + len(classes))[last:])
     return {c["number"]: legend.colours.get(c["cluster"]) or next(spare) for c in classes}
-
-
-def _ranges(numbers: Sequence[int]) -> str:
-    """Writes 1, 2, 3, 7 as "1–3, 7"."""
-    ordered = np.sort(numbers)
-    runs = np.split(ordered, np.flatnonzero(np.diff(ordered) > 1) + 1)
-    return ", ".join(
-        f"{run[0]}–{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs if len(run)
-    )

@@ -11,6 +11,7 @@ from subspectra.parallel import one_blas_thread
 from subspectra.partition.nearest import CONFIDENCE, LABEL
 from subspectra.record import Record
 from subspectra.review.legend import Legend
+from subspectra.views.joined import split_views
 
 DISTANCE = 2  # the column that this step adds to an assignment
 N_COMPONENTS = 12
@@ -32,7 +33,7 @@ class Digest(Record):
         n_tempered = widths[0] if on_grid else 0
         tempered = _tempered(samples, n_tempered)
         mean = tempered.mean(axis=0, dtype=np.float64).astype(np.float32)
-        views = np.split(tempered, np.cumsum(widths)[:-1], axis=1)
+        views = split_views(tempered, widths)
         spreads = [np.sqrt(view.var(axis=0).sum()) or 1 for view in views]
         scales = (1 / np.repeat(spreads, widths)).astype(np.float32)
         return cls(n_tempered, mean, scales, _leading_axes((tempered - mean) * scales))

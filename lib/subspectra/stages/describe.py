@@ -17,7 +17,6 @@ class Profiles(Record):
 
     sizes: np.ndarray
     means: np.ndarray
-    deviations: np.ndarray
     bands: np.ndarray
     wavelengths_nm: np.ndarray | None
     oddities: Oddities
@@ -26,22 +25,18 @@ class Profiles(Record):
 def run(ingest: Dataset, clean: Cleaned, distance: Assigned) -> Profiles:
     data, legend = clean.physical(ingest).first_only(), distance.legend
     labels, n_rows = labels_of(distance.data), len(legend.entries) + 1
-    origin = data.take(np.array([data.mask.argmax()]))[0]  # keeps the sums of squares small
+    origin = data.take(np.array([data.mask.argmax()]))[0]  # keeps the float32 sums small
 
-    def moments(block: Block) -> np.ndarray:
+    def sums(block: Block) -> np.ndarray:
         members = membership(legend.places(labels[block.span.samples]), n_rows)
-        shifted = block.flat - origin
-        sums = members @ shifted
-        squares = members @ np.square(shifted, out=shifted)
-        return np.column_stack([np.bincount(members.indices, minlength=n_rows), sums, squares])[1:]
+        counts = np.bincount(members.indices, minlength=n_rows)
+        return np.column_stack([counts, members @ (block.flat - origin)])[1:]
 
-    totals = np.sum(list(data.scan(moments)), axis=0)
+    totals = np.sum(list(data.scan(sums)), axis=0)
     sizes = totals[:, 0].astype(int)
-    first, second = np.hsplit(totals[:, 1:] / np.where(sizes, sizes, np.nan)[:, None], 2)
     return Profiles(
         sizes,
-        first + origin,
-        np.sqrt(np.maximum(second - first**2, 0)),
+        totals[:, 1:] / np.where(sizes, sizes, np.nan)[:, None] + origin,
         data.first.positions,
         data.first.wavelengths_nm,
         Oddities.of(distance.data),

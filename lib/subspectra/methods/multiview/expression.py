@@ -19,6 +19,7 @@ from subspectra.methods.multiview.schedule import History
 from subspectra.partition.kmeans import kmeans
 from subspectra.partition.spectral import KMEANS_STARTS, UNPLACED
 from subspectra.tensors import dense_tensor
+from subspectra.views.joined import split_views
 
 MIN_ANCHORS_PER_CLUSTER = 2
 MAX_ANCHOR_LINKS = 20
@@ -33,7 +34,7 @@ class UnitViews(Step):
         return self.scale(block.values)
 
     def scale(self, joined: np.ndarray) -> np.ndarray:
-        views = np.split(joined, np.cumsum(self.widths)[:-1], axis=-1)
+        views = split_views(joined, self.widths)
         return np.concatenate([unit_length(view) for view in views], axis=-1)
 
 

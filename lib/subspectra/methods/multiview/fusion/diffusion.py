@@ -6,7 +6,7 @@ from scipy.sparse.csgraph import connected_components
 
 from subspectra.features.scaling import unit_length
 from subspectra.graphs.normalise import normalised
-from subspectra.partition.eigenvectors import leading_eigenvectors
+from subspectra.partition.eigenvectors import leading_eigenvectors, part_eigenvectors
 from subspectra.partition.kmeans import kmeans
 
 DURATION = 0.6  # of the walk, in decay times of eigenvectors k and k + 1
@@ -22,8 +22,7 @@ class Diffusion:
     def __init__(self, graph: sparse.csr_array, n_clusters: int, rng: np.random.Generator) -> None:
         scaled, root_degrees = normalised(graph)
         self.n_parts, part = connected_components(scaled, directed=False)
-        vectors = np.eye(self.n_parts)[part] * root_degrees[:, None]
-        vectors /= np.linalg.norm(vectors, axis=0)
+        vectors = part_eigenvectors(part, root_degrees)
         n_further = min(2 * n_clusters + 2, len(part)) - self.n_parts
         if n_further > 0:
             vectors = np.hstack([vectors, leading_eigenvectors(scaled, vectors, n_further, rng)])

@@ -10,6 +10,7 @@ from subspectra.methods.multiview.fusion.neighbourhoods import neighbours
 from subspectra.methods.multiview.fusion.scalings import Scaling
 from subspectra.methods.multiview.fusion.trust import trusted_scalings
 from subspectra.record import Record
+from subspectra.views.joined import split_views
 
 N_ROUNDS = 3
 N_NEIGHBOURS = 5
@@ -64,7 +65,7 @@ class FusedMetric(Step):
         return sum(view.axes.shape[1] for view in self.views if view)
 
     def transform(self, block: Block) -> np.ndarray:
-        parts = self.parts(np.split(block.flat, np.cumsum(self.widths)[:-1], axis=1))
+        parts = self.parts(split_views(block.flat, self.widths))
         return np.hstack(parts, dtype=np.float32).reshape(*block.valid.shape, -1)
 
 
