@@ -11,7 +11,7 @@ from typing import Any
 
 from filelock import FileLock
 
-from subspectra import store
+from subspectra import checkpoints, store
 from subspectra.folders import Folders
 
 log = logging.getLogger(__name__)
@@ -51,7 +51,8 @@ class Cache:
         if "implementation" in node["settings"]:
             resolve_name(node["settings"]["implementation"])  # imports are not the method's time
         started = time.perf_counter()
-        with store.publishing(path) as group:
+        resumable = checkpoints.kept_in(path.with_name(f".{path.stem}.checkpoints"))
+        with resumable, store.publishing(path) as group:
             store.write(group, run(**parents, **node["settings"]))
             cost = {"seconds": time.perf_counter() - started, "peak_mb": peak_mb()}
             group.attrs["costs"] = costs | {node["stage"]: cost}

@@ -6,8 +6,12 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from subspectra.errors import SettingsError
+from subspectra.methods.declaration import SECTIONS
 from subspectra.methods.registry import find_method
 from subspectra.settings import MethodSettings, Preparation
+
+# Each of these gives the same kind of record as the stage that it follows, and takes its place.
+SUCCESSORS = {"ingest": "simulate", "clean": "complete", "reduce": "encode", "cluster": "refine"}
 
 
 @dataclass(frozen=True)
@@ -27,6 +31,7 @@ class Outline:
 
     on_grid: bool
     n_samples: int
+    n_views: int
     has_truth: bool
 
 
@@ -41,7 +46,7 @@ def build_chain(
 ) -> dict[str, Link]:
     """The stages in order. The driver says what `ingest`, `truth` and `link` are to read."""
     method = find_method(settings.method).suited(outline.on_grid)
-    given = settings.model_dump(include={"features", "graph", "fit"})
+    given = settings.model_dump(include=set(SECTIONS))
     sections = method.resolve(given, outline.on_grid, where)
     features, n_clusters = sections["features"], preparation.n_clusters
     reduction = {key: features.pop(key) for key in ("reduction", "n_components", "rescale")}
@@ -106,6 +111,10 @@ def build_chain(
     if outline.has_truth:
         add("evaluate", "truth link", last_to_label(chain))
     return chain
+
+
+def standing_for(stage: str, chain: Mapping[str, Link]) -> str:
+    return SUCCESSORS[stage] if SUCCESSORS.get(stage) in chain else stage
 
 
 def last_to_label(chain: Mapping[str, Link]) -> str:

@@ -40,7 +40,7 @@ class Records:
         has_links = must_link is not None or known_labels is not None
         # The chain only needs to know that there are such inputs.
         own |= {"white": references and "given", "must_link": "given" if has_links else None}
-        outline = Outline(bool(data.grids), data.n_samples, truth is not None)
+        outline = Outline(bool(data.grids), data.n_samples, len(data.views), truth is not None)
         chain = build_chain(outline, checked(Preparation, own), rest, seed, drop_noisy, edits={})
         if "link" in chain:
             chain["link"] = chain["link"].changed(pairs=must_link, known=known_labels)

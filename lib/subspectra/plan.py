@@ -6,13 +6,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from subspectra.chain import Link, Outline, build_chain, uses_of_truth
+from subspectra.chain import Link, Outline, build_chain, standing_for, uses_of_truth
 from subspectra.config import Run, expand
 from subspectra.errors import SubspectraError
 from subspectra.folders import Folders
 from subspectra.keys import digest
 from subspectra.keys.code import code_key
 from subspectra.keys.inputs import fingerprints, look_at
+from subspectra.methods.declaration import SECTIONS
 from subspectra.methods.registry import find_method
 from subspectra.readers.options import DataOptions
 from subspectra.review.edits_file import edits_in
@@ -20,10 +21,14 @@ from subspectra.settings import Config, DatasetSettings
 
 # Every job pays for its imports, so neighbouring stages share one. A rule's last stage keys it.
 RULES = {
-    "ingest": ("ingest", "calibrate", "clean"),
+    "ingest": ("ingest", "simulate", "calibrate", "clean"),
     "read_truth": ("truth",),
-    "build_features": ("reduce", "smooth", "features"),
+    "complete": ("complete",),
+    "build_features": ("encode", "reduce", "smooth", "features"),
+    "pretrain": ("pretrain",),
+    "embed": ("embed",),
     "fit": ("choose_k", "link", "graph", "fit", "cluster"),
+    "refine": ("refine",),
     "assign": ("assign", "tidy", "distance"),
 }
 RULE_OF = {stage: rule for rule, stages in RULES.items() for stage in stages}
@@ -60,7 +65,12 @@ class Plan:
             mode="json", include=set(DataOptions.model_fields), exclude={"bands": {"drop_noisy"}}
         )
         header = self._look_at(DataOptions(**options))
-        outline = Outline(header["kind"] == "scene", header["n_samples"], bool(options["truth"]))
+        outline = Outline(
+            header["kind"] == "scene",
+            header["n_samples"],
+            header["n_views"],
+            bool(options["truth"]),
+        )
         edits = edits_in(self.folders.output / run.folder, run.dataset.table.encoding)
         drop_noisy, where = run.dataset.bands.drop_noisy, f"runs.{run.name}"
         chain = build_chain(outline, run.dataset, run.settings, run.seed, drop_noisy, edits, where)
@@ -75,7 +85,8 @@ class Plan:
 
         description = _description(run, outline, all_files)
         key = digest(keys, description, code_key("subspectra.export.run_folder"))
-        task = {"key": key, "folder": run.folder, "stages": keys, "description": description}
+        stages = {stage: keys[standing_for(stage, chain)] for stage in keys}
+        task = {"key": key, "folder": run.folder, "stages": stages, "description": description}
         self.jobs["export"][key] = Job(run.folder, _jobs_for(chain, keys, "export"), task)
 
     def _reading(
@@ -149,7 +160,7 @@ def _description(run: Run, outline: Outline, inputs: Mapping[str, str]) -> dict[
     """What the results say about how they were made."""
     method = find_method(run.settings.method).suited(outline.on_grid)
     settings = run.settings.model_dump(mode="json", exclude={"datasets", "sweep"})
-    sections = {key: settings.pop(key) for key in ("features", "graph", "fit")}
+    sections = {key: settings.pop(key) for key in SECTIONS}
     return {
         "dataset": run.dataset_name,
         "run": run.name,

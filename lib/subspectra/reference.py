@@ -11,12 +11,10 @@ from typing import Any, get_args
 from pydantic_core import to_jsonable_python
 
 from subspectra.bundled import ROOT
-from subspectra.methods.declaration import FeatureSettings, GraphSettings, Method
+from subspectra.methods.declaration import SECTIONS, FeatureSettings, GraphSettings, Method
 from subspectra.methods.registry import METHODS, find_method
 from subspectra.settings import Config, DatasetSettings, RunSettings
 from subspectra.strict import Strict
-
-SECTIONS = {"features", "graph", "fit"}
 
 
 def generated_files() -> dict[Path, str]:
@@ -31,7 +29,7 @@ def _reference() -> Iterator[str]:
     yield from _table("## Top level", _rows(Config, skip={"datasets", "runs"}))
     yield from _table("## `datasets.NAME`", _rows(DatasetSettings))
     shared = [*_rows(FeatureSettings, "features."), *_rows(GraphSettings, "graph.")]
-    yield from _table("## `runs.NAME`", iter([*_rows(RunSettings, skip=SECTIONS), *shared]))
+    yield from _table("## `runs.NAME`", iter([*_rows(RunSettings, skip=set(SECTIONS)), *shared]))
     yield "## Each method\n\nIts own settings, and where its defaults differ from those above.\n"
     for name in METHODS:
         method = find_method(name)

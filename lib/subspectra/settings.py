@@ -14,7 +14,9 @@ from pydantic import (
 )
 
 from subspectra.methods.declaration import OddSize
+from subspectra.methods.deep.settings import EmbedSettings, RucSettings
 from subspectra.methods.registry import DEFAULT_METHOD
+from subspectra.methods.sure import SureSettings
 from subspectra.readers.options import DataOptions, SourceText, root_source
 from subspectra.strict import Strict
 
@@ -66,6 +68,15 @@ class MaskRules(Strict):
     """Also leave out this many pixels along the edge of what the rules, or else the mask, keep."""
 
 
+class Simulation(Strict):
+    missing: float = Field(default=0, ge=0, le=1)
+    """The share of the samples that lose one view, chosen at random."""
+    unaligned: float = Field(default=0, ge=0, le=1)
+    """The share of the samples among which every view but the first is shuffled."""
+    seed: NonNegativeInt | None = None
+    """Seeds the damage. By default, the run's seed does."""
+
+
 class Preparation(Strict):
     """What a dataset needs besides being read."""
 
@@ -85,6 +96,8 @@ class Preparation(Strict):
     """Bring georeferenced lines that overlap to one brightness."""
     normalize: Literal["none", "unit", "snv"] = "none"
     """Scale each spectrum to length 1, or to mean 0 and standard deviation 1."""
+    simulate: Simulation = Simulation()
+    """Damage the views on purpose, to measure how well a method bears it."""
 
 
 class DatasetSettings(Preparation, DataOptions):
@@ -108,6 +121,10 @@ class MethodSettings(Strict):
     """For `tmsrl`: link this share of the samples by their true class. This flags the run."""
     device: Literal["cpu", "cuda", "auto"] = "cpu"
     """Where PyTorch computes. `auto` takes a GPU if there is one."""
+    complete: Literal["quick", "sure", "none"] = "quick"
+    """How to pair unaligned views and fill in missing ones. `none` gives such samples label 0."""
+    refine: Literal["none", "ruc"] = "none"
+    """Train classifiers on the labels that look right, and let them label all samples."""
     smoothing: NonNegativeFloat | Literal["auto"] | None = None
     """Edge-aware smoothing of a scene: 0 is a per-pixel map, 1 is usual, and `auto` picks one of
     the two. By default, `auto` for that method and 0 for the others."""
@@ -121,8 +138,16 @@ class MethodSettings(Strict):
     """The method's features."""
     graph: dict[str, Any] = {}
     """The method's neighbour graph, if it has one."""
+    pretrain: dict[str, Any] = {}
+    """The method's autoencoder, if it has one."""
     fit: dict[str, Any] = {}
     """The method's own settings."""
+    sure: SureSettings = SureSettings()
+    """For `complete: sure`. The method `sure` takes these keys under `fit`."""
+    embed: EmbedSettings = EmbedSettings()
+    """The contrastive encoder that `spice` and `refine: ruc` start from."""
+    ruc: RucSettings = RucSettings()
+    """For `refine: ruc`."""
 
 
 class RunSettings(MethodSettings):

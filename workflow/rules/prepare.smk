@@ -28,6 +28,23 @@ rule read_truth:
         "../../scripts/read_truth.py"
 
 
+rule complete:
+    """Pair unaligned views, and fill in missing ones."""
+    input:
+        earlier_jobs("complete"),
+    output:
+        pointer("complete"),
+    log:
+        log_file("complete"),
+    conda:
+        "../../envs/cpu.yaml"
+    threads: share_of_cores("complete")
+    params:
+        order=order_for("complete"),
+    script:
+        "../../scripts/complete.py"
+
+
 rule build_features:
     """Reduce the bands, build the features, and pick the samples to fit on."""
     input:

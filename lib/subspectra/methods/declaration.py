@@ -10,6 +10,7 @@ from subspectra.errors import SettingsError
 from subspectra.strict import Strict, checked
 
 Sections = Mapping[str, Mapping[str, Any]]
+SECTIONS = ("features", "graph", "pretrain", "fit")  # of a run; their keys depend on its method
 
 
 def _has_a_centre(size: int) -> int:

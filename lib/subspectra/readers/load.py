@@ -16,6 +16,7 @@ class Header:
 
     kind: str
     n_samples: int  # including those that will turn out to have no data
+    n_views: int
     n_features: int  # of all views together
     files: tuple[str, ...]  # those that only opening reveals, such as the sources of a VRT
 
@@ -40,4 +41,4 @@ def look(options: DataOptions) -> Header:
     named = {path.absolute() for path in (*data_paths(options), *truth_paths(options))}
     files = sorted({str(file) for raster in rasters for file in raster.files if file not in named})
     n_features = sum(len(choice.kept) for choice in data.choices.values())
-    return Header(data.kind, data.n_samples, n_features, tuple(files))
+    return Header(data.kind, data.n_samples, len(data.choices), n_features, tuple(files))

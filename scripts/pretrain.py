@@ -1,0 +1,5 @@
+"""Train an autoencoder, which several methods may start from."""
+
+from subspectra.job import run_job
+
+run_job(snakemake.params.order)
