@@ -10,7 +10,7 @@ from subspectra.errors import SettingsError
 from subspectra.in_memory import Records, computed
 from subspectra.methods.registry import DEFAULT_METHOD
 from subspectra.model import Model, load_model
-from subspectra.readers.arrays import as_dataset, as_truth
+from subspectra.readers.arrays import as_dataset, as_truth, with_flags
 from subspectra.readers.load import read_dataset
 from subspectra.readers.options import DataOptions
 from subspectra.result import Labelling, Result
@@ -37,18 +37,23 @@ def cluster(
     drop_noisy: bool = True,
     must_link: Any = None,
     known_labels: Any = None,
+    presence: Any = None,
+    paired: Any = None,
     **settings: Any,
 ) -> Result:
     """Cluster a dataset, a rows × columns × bands array, an N × d array, or a list of views.
 
     `truth` is an array of reference labels, for `Result.scores`. `white` and `dark` are scans,
     given like `data`. `settings` are a run's keys, such as `fit={"regularization": 10}`, and the
-    dataset keys `normalize`, `mask_rules` and `equalize_gains`.
+    dataset keys `normalize`, `mask_rules`, `equalize_gains` and `simulate`.
+
+    A row of NaN is a missing view, as is one that `presence` (samples × views) flags false.
+    `paired` flags the samples whose views are known to belong together.
 
     For `tmsrl`, `must_link` is pairs × 2 sample numbers, and `known_labels` is like `truth`, with
     NaN or "" where it is unknown.
     """
-    dataset = _opened(data)
+    dataset = with_flags(_opened(data), presence, paired)
     records = Records.of_run(
         dataset,
         {"n_clusters": n_clusters, "method": method, **settings},

@@ -133,3 +133,17 @@ class Step(Record):
     def transform(self, block: Block) -> np.ndarray:
         """Map a block to float32 features for its core rows, leaving the block unchanged."""
         raise NotImplementedError
+
+
+class SampleStep(Step):
+    """A step that maps each sample by itself."""
+
+    def n_outputs(self, n_inputs: int) -> int:
+        return self.apply(np.zeros((1, n_inputs), np.float32)).shape[1]
+
+    def transform(self, block: Block) -> np.ndarray:
+        return self.apply(block.flat).reshape(*block.valid.shape, -1)
+
+    def apply(self, samples: np.ndarray) -> np.ndarray:
+        """Samples × features to the same, in float32."""
+        raise NotImplementedError

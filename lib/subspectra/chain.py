@@ -1,6 +1,5 @@
 """Which stages a run needs, and with what settings. Every driver follows this chain."""
 
-import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
@@ -12,6 +11,8 @@ from subspectra.settings import MethodSettings, Preparation
 
 # Each of these gives the same kind of record as the stage that it follows, and takes its place.
 SUCCESSORS = {"ingest": "simulate", "clean": "complete", "reduce": "encode", "cluster": "refine"}
+QUICK_COMPLETION = "subspectra.completion.kernel_codes:learn_encoders"
+SURE_COMPLETION = "subspectra.methods.sure.encoders:learn_encoders"
 
 
 @dataclass(frozen=True)
@@ -55,7 +56,8 @@ def build_chain(
     if (share := settings.links_from_truth) and not method.takes_links:
         raise SettingsError(f"{settings.method} takes no must-links. Remove links_from_truth.")
     _check_truth(outline, preparation, settings)
-    _check_size(outline, n_clusters, features, method.bytes_per_pair)
+    _check_size(outline, n_clusters)
+    _check_views(outline, preparation)
     if not outline.on_grid and (smoothing not in {0, "auto"} or max(filters.values()) > 1):
         raise SettingsError(
             "smoothing and the map filters need a scene. Remove them for this data."
@@ -66,14 +68,36 @@ def build_chain(
         chain["truth"] = Link({})
 
     def add(stage: str, parents: str, assigned: str = "", **settings: Any) -> None:
-        present = {name: name for name in parents.split() if name in chain}
+        latest = {name: standing_for(name, chain) for name in parents.split()}
+        present = {name: parent for name, parent in latest.items() if parent in chain}
         chain[stage] = Link(present | ({"assigned": assigned} if assigned else {}), settings)
 
+    if (damage := preparation.simulate).missing or damage.unaligned:
+        own_seed = seed if damage.seed is None else damage.seed
+        add("simulate", "ingest", missing=damage.missing, unaligned=damage.unaligned, seed=own_seed)
     if preparation.white or preparation.dark:
         add("calibrate", "", white=preparation.white, dark=preparation.dark)
     cleaning = preparation.model_dump(include={"mask_rules", "equalize_gains", "normalize"})
     add("clean", "ingest calibrate", drop_noisy=drop_noisy, **cleaning)
-    if reduction["reduction"] != "none":
+    implementation, fitting = method.implementation, sections["fit"]
+    if on_codes := method.completes and outline.n_views > 1:
+        if settings.complete == "none" or settings.features.keys() & reduction.keys():
+            raise SettingsError(
+                f"{settings.method} completes and reduces several views itself. Remove `complete` "
+                f"and features.{', '.join(reduction)}."
+            )
+        add("complete", "ingest clean", **_completion("sure", fitting, seed, settings.device))
+        add("encode", "ingest clean")
+        kmeans = find_method("kmeans")
+        implementation, fitting = kmeans.implementation, kmeans.fit_settings().model_dump()
+    elif outline.n_views > 1:
+        sure = settings.sure.model_dump()
+        add(
+            "complete",
+            "ingest clean",
+            **_completion(settings.complete, sure, seed, settings.device),
+        )
+    if reduction["reduction"] != "none" and not on_codes:
         add("reduce", "ingest clean", **reduction)
     if smoothing and outline.on_grid:
         add("smooth", "ingest clean reduce", smoothing=smoothing)
@@ -91,16 +115,23 @@ def build_chain(
     if method.takes_links and (preparation.must_link or preparation.known_labels or share):
         parents = "ingest features" + " truth" * bool(share)
         add("link", parents, share=share, seed=seed * bool(share))
+    training: dict[str, Any] = {"seed": seed, "device": settings.device}
+    if "pretrain" in sections:
+        add("pretrain", "features", settings=sections["pretrain"], **training)
+    if method.embeds or settings.refine == "ruc":
+        add("embed", "features", settings=settings.embed.model_dump(), **training)
     add(
         "fit",
-        "features choose_k graph link",
-        implementation=method.implementation,
-        settings=sections["fit"],
-        seed=seed,
-        device=settings.device,
+        "features choose_k graph link pretrain" + " embed" * method.embeds,
+        implementation=implementation,
+        settings=fitting,
+        **training,
+        bytes_per_pair=method.bytes_per_pair,
         n_clusters=0 if "choose_k" in chain else n_clusters,
     )
-    add("cluster", "features fit", seed=seed)
+    add("cluster", "features fit" + " complete" * on_codes, seed=seed)
+    if settings.refine == "ruc":
+        add("refine", "features cluster embed", settings=settings.ruc.model_dump(), **training)
     add("assign", "ingest clean reduce smooth features cluster link", edits=edits)
     if max(filters.values()) > 1:
         add("tidy", "assign", **filters)
@@ -138,20 +169,29 @@ def _check_truth(outline: Outline, preparation: Preparation, settings: MethodSet
         raise SettingsError(f"`{uses[0]}` needs reference labels. Give the dataset a `truth`.")
 
 
-def _check_size(
-    outline: Outline, n_clusters: int | str, features: Mapping[str, Any], bytes_per_pair: int
-) -> None:
+def _check_size(outline: Outline, n_clusters: int | str) -> None:
     if isinstance(n_clusters, int) and n_clusters > outline.n_samples:
         raise SettingsError(
             f"n_clusters is {n_clusters}, but the data has only n_samples={outline.n_samples}. "
             "Lower n_clusters."
         )
-    limit = "max_exact" if outline.n_samples <= features["max_exact"] else "n_representatives"
-    n_fitted = min(outline.n_samples, features[limit])
-    needed = bytes_per_pair * n_fitted**2
-    installed = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
-    if needed > installed:
-        raise SettingsError(
-            f"Fitting on {n_fitted:,} samples can take {needed / 1e9:,.0f} GB, and this machine "
-            f"has {installed / 1e9:.0f} GB. Lower features.{limit}, or use a window."
-        )
+
+
+def _check_views(outline: Outline, preparation: Preparation) -> None:
+    damage = preparation.simulate
+    if (damage.missing or damage.unaligned) and outline.n_views == 1:
+        raise SettingsError("simulate damages views, and this data has only one. Remove it.")
+    if damage.unaligned and outline.on_grid:
+        raise SettingsError("A scene's views are paired by position. Remove simulate.unaligned.")
+
+
+def _completion(method: str, sure: Mapping[str, Any], seed: int, device: str) -> dict[str, Any]:
+    if method != "sure":  # with no seed, so that all share it
+        return {"method": method, "implementation": QUICK_COMPLETION}
+    return {
+        "method": method,
+        "implementation": SURE_COMPLETION,
+        "seed": seed,
+        "device": device,
+        **sure,
+    }

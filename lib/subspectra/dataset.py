@@ -100,6 +100,11 @@ class Dataset(Record):
     image_shape: tuple[int, ...] | None = None
     sample_ids: tuple[str, ...] | None = None
     notes: tuple[str, ...] = ()  # what was assumed, in words for the report
+    # For each view with holes, flags on the samples that have it. Other values mean nothing.
+    presence: dict[str, np.ndarray] = field(default_factory=dict)
+    paired: np.ndarray | None = None  # flags the samples whose views are known to belong together
+    # For each view that was shuffled on purpose, the sample that each of its rows came from.
+    true_rows: dict[str, np.ndarray] = field(default_factory=dict)
 
     @property
     def kind(self) -> Kind:
@@ -126,6 +131,34 @@ class Dataset(Record):
     @cached_property
     def mask(self) -> np.ndarray:
         return np.ones(self.n_samples, bool) if self.valid is None else self.valid
+
+    @property
+    def present(self) -> np.ndarray:
+        """Samples × views: flags the valid samples that have each."""
+        return np.column_stack([self.only(name).mask for name in self.views])
+
+    @property
+    def loose(self) -> dict[str, np.ndarray]:
+        """For each view, the rows of unknown partner. A sample is whom its first view shows."""
+        present = self.present
+        later = present & (present.cumsum(axis=1, dtype=np.uint16) > 1)
+        unpaired = False if self.paired is None else ~self.paired
+        return {name: own & unpaired for name, own in zip(self.views, later.T, strict=True)}
+
+    @property
+    def linked(self) -> np.ndarray:
+        """Flags the samples with several views that are known to belong together."""
+        return (self.present.sum(axis=1) > 1) & (True if self.paired is None else self.paired)
+
+    @property
+    def whole(self) -> np.ndarray:
+        """Flags the samples that have all views, paired."""
+        return self.mask if len(self.views) == 1 else self.linked & self.present.all(axis=1)
+
+    @property
+    def is_whole(self) -> bool:
+        has_faults = self.presence or self.paired is not None
+        return not has_faults or np.array_equal(self.whole, self.mask)
 
     @property
     def shapes(self) -> list[tuple[int, int]]:
@@ -167,8 +200,23 @@ class Dataset(Record):
         wanted, place = np.unique(numbers.clip(0), return_inverse=True)
         return np.where(numbers[..., None] >= 0, self.take(wanted, columns)[place], 0)
 
-    def only(self, name: str) -> "Dataset":
-        return replace(self, views={name: self.views[name]})
+    def only(self, *names: str) -> "Dataset":
+        """These views. Samples that have none of them are not valid."""
+        data = replace(self, views={name: self.views[name] for name in names}, presence={})
+        presence = {name: self.presence[name] for name in names if name in self.presence}
+        if len(presence) == len(names):
+            data = replace(data, valid=self.mask & np.logical_or.reduce([*presence.values()]))
+        return replace(data, presence=presence) if len(names) > 1 else data
+
+    def reordered(self, rows: Mapping[str, np.ndarray]) -> "Dataset":
+        """Take other rows of some views of a table. They must have the same presence."""
+
+        def of(name: str) -> View:
+            values = self.views[name].values
+            whole = np.asarray(values) if isinstance(values, Lazy) else values
+            return replace(self.views[name], values=whole[rows[name]])
+
+        return replace(self, views=self.views | {name: of(name) for name in rows})
 
     def first_only(self) -> "Dataset":
         return self.only(next(iter(self.views)))
@@ -209,3 +257,8 @@ class Dataset(Record):
             for grid, part in zip(self.grids, np.split(flat, stops[:-1]), strict=True)
             for tile in grid.tiles
         }
+
+
+def through(steps: Sequence[Step], samples: np.ndarray) -> np.ndarray:
+    """Pass samples × features through steps that have no halo."""
+    return np.asarray(Dataset({"samples": View(samples)}).joined(steps).first.values)

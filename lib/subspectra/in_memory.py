@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from subspectra.chain import Link, Outline, build_chain
+from subspectra.chain import Link, Outline, build_chain, standing_for
 from subspectra.cleaning.calibration import References
 from subspectra.dataset import Dataset, Truth
 from subspectra.errors import SettingsError
@@ -50,9 +50,12 @@ class Records:
 
     def __getitem__(self, stage: str) -> Any:
         """None for a stage that the run does not have."""
+        return self._own(standing_for(stage, self.chain))
+
+    def _own(self, stage: str) -> Any:
         if stage in self.chain and stage not in self._records:
             link = self.chain[stage]
-            parents = {name: self[parent] for name, parent in link.parents.items()}
+            parents = {name: self._own(parent) for name, parent in link.parents.items()}
             record = resolve_name(f"subspectra.stages.{stage}:run")(**parents, **link.settings)
             if isinstance(getattr(record, "data", None), Dataset):
                 record = replace(record, data=computed(record.data))

@@ -7,11 +7,12 @@ from typing import Any
 
 from subspectra.blocks import Step
 from subspectra.cleaning.calibration import References
+from subspectra.completion.completer import Completer
 from subspectra.dataset import Dataset
 from subspectra.errors import InputError, OutputError
 from subspectra.record import Record
 from subspectra.review.typicality import Typicality
-from subspectra.stages import clean
+from subspectra.stages import clean, complete
 from subspectra.stages.assign import Assigned
 
 FORMAT_VERSION = 1
@@ -25,6 +26,8 @@ class Model(Record):
     classifier: tuple[Step, ...]
     filters: tuple[Step, ...]
     typicality: Typicality
+    completer: Completer | None = None
+    on_codes: bool = False  # the features start from the completer's codes
 
     @classmethod
     def of(cls, method: str, record: Callable[[str], Any]) -> "Model":
@@ -36,7 +39,9 @@ class Model(Record):
             for view in recipe.bands
         }
         filters, (typicality,) = tidy.steps if tidy else (), record("distance").steps
-        return cls(method, recipe, features, assign.steps, filters, typicality)
+        completer = getattr(record("clean"), "completer", None)
+        on_codes = record("encode") is not None
+        return cls(method, recipe, features, assign.steps, filters, typicality, completer, on_codes)
 
     def label(
         self, data: Dataset, references: References | None, keep: Callable[[Dataset], Dataset]
@@ -48,9 +53,10 @@ class Model(Record):
         self._check(data, references)
         data = replace(data, views=dict(zip(self.recipe.bands, data.views.values(), strict=True)))
         recipe = replace(self.recipe, references=references or self.recipe.references)
-        cleaned = clean.repeat(data, recipe)
+        cleaned = complete.repeat(data, clean.repeat(data, recipe), self.completer)
         spectra = cleaned.applied_to(data)
-        assigned = keep(spectra.transformed(self.features).joined(self.classifier))
+        start = complete.starting_views(data, cleaned, self.on_codes)
+        assigned = keep(start.transformed(self.features).joined(self.classifier))
         if self.filters:
             assigned = keep(assigned.joined(self.filters))
         judged = keep(self.typicality.applied_to(spectra, assigned))

@@ -12,6 +12,7 @@ from pydantic_core import to_jsonable_python
 
 from subspectra.bundled import ROOT
 from subspectra.methods.declaration import SECTIONS, FeatureSettings, GraphSettings, Method
+from subspectra.methods.deep.settings import PretrainSettings
 from subspectra.methods.registry import METHODS, find_method
 from subspectra.settings import Config, DatasetSettings, RunSettings
 from subspectra.strict import Strict
@@ -29,15 +30,21 @@ def _reference() -> Iterator[str]:
     yield from _table("## Top level", _rows(Config, skip={"datasets", "runs"}))
     yield from _table("## `datasets.NAME`", _rows(DatasetSettings))
     shared = [*_rows(FeatureSettings, "features."), *_rows(GraphSettings, "graph.")]
+    shared += _rows(PretrainSettings, "pretrain.")
     yield from _table("## `runs.NAME`", iter([*_rows(RunSettings, skip=set(SECTIONS)), *shared]))
     yield "## Each method\n\nIts own settings, and where its defaults differ from those above.\n"
+    owners: dict[type[Strict], str] = {}
     for name in METHODS:
         method = find_method(name)
         yield f"### `{name}`\n\n{method.summary}\n"
         for place, on_grid in {"On a scene": True, "Otherwise": False}.items():
             yield f"- {place}: {_differences(method.suited(on_grid))}."
         yield ""
-        if method.fit_settings.model_fields:
+        if (
+            earlier := owners.setdefault(method.fit_settings, name)
+        ) != name and method.fit_settings.model_fields:
+            yield f"Its `fit` keys are those of `{earlier}`.\n"
+        elif method.fit_settings.model_fields:
             yield from _table(None, _rows(method.fit_settings, "fit."))
 
 

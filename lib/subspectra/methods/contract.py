@@ -6,11 +6,14 @@ from typing import TYPE_CHECKING, Any, Literal
 import numpy as np
 
 from subspectra.blocks import Step
+from subspectra.features.picture import Picture
 from subspectra.record import Record
 from subspectra.views.joined import split_views
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
+
+    from subspectra.methods.deep.pretrained import Pretrained
 
 
 @dataclass(frozen=True)
@@ -24,6 +27,9 @@ class Problem:
     exact: bool = True  # whether the representatives are all the samples
     unsmoothed: np.ndarray | None = None  # the samples before smoothing, if there was any
     groups: np.ndarray | None = None  # must-links: samples with one number belong together
+    on_grid: bool = False
+    picture: Picture | None = None  # if each sample is a picture or a patch
+    pretrained: "Pretrained | None" = None
 
     @property
     def views(self) -> list[np.ndarray]:
@@ -43,7 +49,13 @@ class Fitted(Record):
     labels: np.ndarray | None = None
     prototypes: np.ndarray | None = None
     trust: np.ndarray | None = None  # in each prototype, from 0 to 1; it scales the confidence
+    certainty: np.ndarray | None = None  # each sample's top probability, if the method has any
     metric: tuple[Step, ...] = ()  # steps without a halo
     form: str | None = None  # names an approximation that the method chose
     details: dict[str, Any] = field(default_factory=dict)  # JSON values for the results
     notes: tuple[str, ...] = ()
+
+    @classmethod
+    def around(cls, centres: np.ndarray, metric: tuple[Step, ...] = (), **rest: Any) -> "Fitted":
+        """A cluster for each centre."""
+        return cls(labels=np.arange(len(centres)), prototypes=centres, metric=metric, **rest)

@@ -48,6 +48,11 @@ class GraphSettings(Strict):
     """Keep only the edges that both ends chose."""
 
 
+class TrainingSettings(Strict):
+    mixed_precision: bool = True
+    """Compute the layers in bfloat16 where that is faster: on CPUs that have it built in."""
+
+
 @dataclass(frozen=True)
 class Method:
     title: str  # the paper's name for it, which is also the estimator's
@@ -60,7 +65,10 @@ class Method:
     smoothing: float | Literal["auto"] = 0
     rank_k: str = "subspectra.methods.auto.scene:rank_k"  # scores each k for `n_clusters: auto`
     multiview: bool = False  # it needs several views, so a lone scene is given derived ones
+    pretrain_settings: type[Strict] | None = None  # for a method that starts from an autoencoder
+    embeds: bool = False  # it starts from the contrastive encoder
     takes_links: bool = False
+    completes: bool = False  # given several views, it is the `complete` stage and then k-means
     bytes_per_pair: int = 0  # of samples, for a method whose memory is quadratic
 
     def suited(self, on_grid: bool) -> "Method":
@@ -72,7 +80,8 @@ class Method:
     @property
     def sections(self) -> dict[str, type[Strict]]:
         graph = {"graph": GraphSettings} if "graph" in self.defaults else {}
-        return {"features": FeatureSettings, **graph, "fit": self.fit_settings}
+        pretrain = {"pretrain": self.pretrain_settings} if self.pretrain_settings else {}
+        return {"features": FeatureSettings, **graph, **pretrain, "fit": self.fit_settings}
 
     def resolve(self, given: Sections, on_grid: bool, where: str = "") -> dict[str, dict[str, Any]]:
         """Check the user's settings and fill in the rest."""

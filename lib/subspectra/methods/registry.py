@@ -19,6 +19,15 @@ METHODS = {
     "lmsc": "subspectra.methods.multiview:LMSC",
     "glmsc": "subspectra.methods.multiview:GLMSC",
     "csmsc": "subspectra.methods.multiview:CSMSC",
+    "sure": "subspectra.methods.sure:SURE",
+    "dscnet": "subspectra.methods.deep:DSCNET",
+    "dasc": "subspectra.methods.deep:DASC",
+    "dscdag": "subspectra.methods.deep:DSCDAG",
+    "s2dscag": "subspectra.methods.deep:S2DSCAG",
+    "dec": "subspectra.methods.deep:DEC",
+    "ncsc": "subspectra.methods.deep:NCSC",
+    "cc": "subspectra.methods.deep:CC",
+    "spice": "subspectra.methods.deep:SPICE",
 }
 
 

@@ -13,7 +13,11 @@ KRYLOV_EXTRA_COLUMNS = 10
 
 
 def refined_directions(
-    coefficients: torch.Tensor, keep: float, rank: int, rng: np.random.Generator
+    coefficients: torch.Tensor,
+    keep: float,
+    rank: int,
+    rng: np.random.Generator,
+    unit_diagonal: bool = False,
 ) -> torch.Tensor:
     """A unit vector for each sample, whose cosines make the affinity.
 
@@ -21,6 +25,8 @@ def refined_directions(
     """
     keep_largest(coefficients, keep)
     add_transpose(coefficients)
+    if unit_diagonal:
+        coefficients.fill_diagonal_(2)  # it holds a sum, not the mean
     values, vectors = dominant_eigenpairs(coefficients, min(rank, len(coefficients)), rng)
     return torch.nn.functional.normalize(vectors * values.abs().sqrt(), dim=1, eps=1e-30)
 

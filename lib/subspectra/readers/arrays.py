@@ -1,6 +1,7 @@
 """Arrays in memory as datasets and truth."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,7 @@ from subspectra.blocks import Lazy, Span, split_rows
 from subspectra.dataset import Dataset, Grid, Tile, Truth, View
 from subspectra.errors import InputError
 from subspectra.readers.classes import numbered
+from subspectra.readers.flags import Flags, as_flags
 from subspectra.readers.raster import numeric_dtype, shape_text
 from subspectra.readers.samples import as_values
 
@@ -33,6 +35,33 @@ def as_dataset(data: Any) -> Dataset:
     rows, cols = cube.shape[:2]
     views = {name: View(_pixels(array, name)) for name, array in arrays.items()}
     return Dataset(views, (Grid(rows, cols, (Tile("scene", rows, cols),)),))
+
+
+def with_flags(data: Dataset, presence: Any, paired: Any) -> Dataset:
+    """`presence` has a flag for each sample and view, or flags by view. `paired` has one each."""
+    names = list(data.views)
+
+    def flags(given: Any, key: str) -> Flags:
+        array = np.asarray(given)
+        on_grid = len(data.grids) == 1 and array.shape[:2] == data.shapes[0]
+        flat = array.reshape(data.n_samples, -1) if on_grid else array
+        return Flags(as_flags(flat, data.n_samples, key), [])
+
+    if isinstance(presence, Mapping):
+        if unknown := set(presence) - set(names):
+            raise InputError(f"presence names {min(unknown)!r}; the views are {', '.join(names)}.")
+        said = {name: flags(of, "presence").column("presence") for name, of in presence.items()}
+    else:
+        said = (
+            {} if presence is None else flags(presence, "presence").by_view(names, [], "presence")
+        )
+    said = {name: own & data.presence.get(name, True) for name, own in said.items()}
+    data = replace(data, presence=data.presence | said)
+    if paired is not None and data.grids:
+        raise InputError("A scene's views are paired by position. Remove paired.")
+    return (
+        data if paired is None else replace(data, paired=flags(paired, "paired").column("paired"))
+    )
 
 
 def as_truth(array: Any, dataset: Dataset) -> Truth:

@@ -11,6 +11,7 @@ from subspectra.readers.raster import Raster, nodata_value
 from subspectra.readers.samples import Samples
 from subspectra.readers.scene import Scene, stacked
 from subspectra.readers.sources import expand
+from subspectra.strict import suggestion
 
 Stored = TypeVar("Stored", Raster, Matrix)
 SCENE_VIEW = "spectra"
@@ -36,13 +37,20 @@ def assemble(options: DataOptions) -> Scene | Samples:
             f"{raster.source} is a scene, but {matrix.source} has no grid. Name the scene first, "
             "and give its other views as rasters or arrays of the same rows and columns."
         )
+    _check_presence_names(list(rasters or matrices), options)
     if rasters:
         if options.image_shape:
             raise SettingsError(
                 f"{next(iter(rasters.values()))[0].source} is a scene. Remove `image_shape`."
             )
         return Scene(_chosen(rasters, options), options)
-    return Samples(_chosen(matrices, options), options)
+    return Samples(_chosen(matrices, options), options, stored_names=list(matrices))
+
+
+def _check_presence_names(names: list[str], options: DataOptions) -> None:
+    for name in options.presence if isinstance(options.presence, dict) else ():
+        if name not in names:
+            raise SettingsError(f"`presence` names the view {name!r}. {suggestion(name, names)}")
 
 
 def _check_not_bands(tiles: list[Raster]) -> None:

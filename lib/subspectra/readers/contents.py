@@ -210,16 +210,12 @@ def _with_absences(container: Container, views: list[Matrix]) -> list[Matrix]:
     if not found or len(views) == 1 or not np.isin(flags := dense(found[0].load()), (0, 1)).all():
         return views
 
-    def blanked(view: Matrix, present: np.ndarray) -> Matrix:
-        def load() -> np.ndarray:
-            values = dense(view.load())
-            return np.where(present[:, None], values, np.float32("nan"))
-
+    def flagged(view: Matrix, present: np.ndarray) -> Matrix:
         note = f"{view.name} is absent for {(~present).sum()} samples, as `{found[0].name}` says."
-        return view if present.all() else replace(view, load=load, notes=(*view.notes, note))
+        return view if present.all() else replace(view, present=present, notes=(*view.notes, note))
 
     presence = flags.T if flags.shape == shape else flags
-    return [blanked(view, row > 0) for view, row in zip(views, presence, strict=True)]
+    return [flagged(view, row > 0) for view, row in zip(views, presence, strict=True)]
 
 
 def _pictures(container: Container, stack: Variable, wanted: tuple[int, ...] | None) -> Matrix:

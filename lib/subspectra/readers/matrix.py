@@ -25,6 +25,7 @@ class Matrix:
     nodata: float | None = None
     scale: np.ndarray | None = None
     offset: np.ndarray | None = None
+    present: np.ndarray | None = None  # flags the samples that have this view
     is_library: bool = False
     notes: tuple[str, ...] = ()
 

@@ -101,6 +101,11 @@ class DataOptions(Strict):
     """Reference labels, for scoring only: rasters, polygons, a variable or a table's column."""
     mask: Sources | None = None
     """Cluster only the pixels where this raster is not 0, or inside these polygons."""
+    presence: SourceText | dict[str, Sources] | None = None
+    """Which samples have each view: a table of 1 and 0 with a column for each view, or a source
+    for each view that has holes. On a scene, that is a raster or polygons, read like `mask`."""
+    paired: SourceText | None = None
+    """A column with 1 for each sample whose views are known to belong together, and else 0."""
     window: Window | None = None
     """Cluster only this part of the scene."""
     bands: Bands = Bands()
@@ -139,10 +144,12 @@ class DataOptions(Strict):
             return sources and root_source(sources, base)
 
         changes: dict[str, Any] = {
-            key: root(given) for key in ("data", "truth", "mask") if (given := getattr(self, key))
+            key: {name: root(of) for name, of in given.items()}
+            if isinstance(given, dict)
+            else root(given)
+            for key in ("data", "views", "truth", "mask", "presence", "paired")
+            if (given := getattr(self, key))
         }
-        if self.views:
-            changes["views"] = {name: root(sources) for name, sources in self.views.items()}
         return self.model_copy(update=changes)
 
 

@@ -11,8 +11,10 @@ from subspectra.dataset import Dataset, Values
 from subspectra.errors import InputError, SettingsError
 from subspectra.readers.bands import BandChoice
 from subspectra.readers.cubes import dense, is_column_major
+from subspectra.readers.flags import read_flags
+from subspectra.readers.join import joined_by_id
 from subspectra.readers.matrix import Matrix
-from subspectra.readers.options import Bands, DataOptions, Table
+from subspectra.readers.options import Bands, DataOptions, Sources, Table
 from subspectra.readers.raster import numeric_dtype, shape_text
 from subspectra.readers.sources import reading
 
@@ -20,8 +22,13 @@ from subspectra.readers.sources import reading
 class Samples:
     """Checks all that headers can tell when it is made, and loads values only on request."""
 
-    def __init__(self, views: dict[str, list[Matrix]], options: DataOptions) -> None:
-        self.views = {name: _appended(parts) for name, parts in views.items()}
+    def __init__(
+        self, views: dict[str, list[Matrix]], options: DataOptions, stored_names: list[str]
+    ) -> None:
+        """`stored_names` are those of all views, also of any that `use_views` left out."""
+        appended = {name: _appended(parts) for name, parts in views.items()}
+        self.views = joined_by_id(appended, options.table)
+        self.is_joined = self.views is not appended
         name, first = next(iter(self.views.items()))
         for key in ("window", "mask", "shape", "stack"):
             if getattr(options, key):
@@ -39,6 +46,25 @@ class Samples:
         self.image_shape = None if self.choices[name].dropped else first.image_shape
         self.kind = "images" if self.image_shape else "views"
         self.notes = [note for view in self.views.values() for note in view.notes]
+        self.presence = self._presence(options, stored_names)
+        self.paired = self._column(options.paired, "paired", options) if options.paired else None
+
+    def _presence(self, options: DataOptions, stored_names: list[str]) -> dict[str, np.ndarray]:
+        given = options.presence or {}
+        if isinstance(given, dict):
+            said = {name: self._column(of, "presence", options) for name, of in given.items()}
+        else:
+            flags = read_flags(given, "presence", self.n_samples, self.ids, options.table)
+            said = flags.by_view(stored_names, list(self.views), given)
+        everyone = np.ones(self.n_samples, bool)
+        presence = {
+            name: said.get(name, everyone) & (everyone if view.present is None else view.present)
+            for name, view in self.views.items()
+        }
+        return {name: own for name, own in presence.items() if not own.all()}
+
+    def _column(self, sources: Sources, key: str, options: DataOptions) -> np.ndarray:
+        return read_flags(sources, key, self.n_samples, self.ids, options.table).column(sources)
 
     def dataset(self) -> Dataset:
         views = {}
@@ -48,7 +74,14 @@ class Samples:
                 values = as_values(matrix.load(), matrix.source)
             views[name] = choice.view(values[:, choice.kept] if choice.dropped else values)
         notes = tuple(dict.fromkeys(self.notes))
-        return Dataset(views, image_shape=self.image_shape, sample_ids=self.ids, notes=notes)
+        return Dataset(
+            views,
+            image_shape=self.image_shape,
+            sample_ids=self.ids,
+            notes=notes,
+            presence=self.presence,
+            paired=self.paired,
+        )
 
 
 def as_values(matrix: Any, source: object) -> Any:
@@ -86,11 +119,13 @@ def _appended(parts: list[Matrix]) -> Matrix:
 
     ids = tuple(name for part in parts for name in part.ids or ())
     count = sum(part.shape[0] for part in parts)
+    present = [np.ones(p.shape[0], bool) if p.present is None else p.present for p in parts]
     return replace(
         first,
         shape=(count, first.shape[1]),
         load=load if len(parts) > 1 else first.load,
         ids=ids if len(ids) == count else None,
+        present=np.concatenate(present),
         notes=tuple(note for part in parts for note in part.notes),
     )
 
@@ -113,13 +148,14 @@ def _check_same_samples(views: list[Matrix]) -> tuple[str, ...] | None:
         if view.shape[0] != named.shape[0]:
             raise InputError(
                 f"{_described(named)} and {_described(view)} have different numbers of samples. "
-                "Every view needs one row for each sample; set `samples_in` if they are columns."
+                "Give each view a row for each sample, or name a `table.id_column` to join by; "
+                "set `samples_in` if the samples are columns."
             )
         if view.ids and named.ids and view.ids != named.ids:
             ours, theirs = next(p for p in zip(named.ids, view.ids, strict=True) if p[0] != p[1])
             raise InputError(
                 f"{named.source} has sample {ours!r} where {view.source} has {theirs!r}. "
-                "List the same samples in the same order in every view."
+                "List the same samples in the same order in every view, or name `table.id_column`."
             )
     return named.ids
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from subspectra.blocks import Lazy, Span, split_rows
 from subspectra.dataset import Dataset, View
-from subspectra.errors import InputError
+from subspectra.errors import InputError, SettingsError
 from subspectra.readers.bands import BandChoice
 from subspectra.readers.layout import arrange, as_grids, size_of
 from subspectra.readers.options import Bands, DataOptions
@@ -41,6 +41,16 @@ class Scene:
             for name, rasters in self.views.items()
         }
         self.masks = maps_on(self.tiles, options.mask, options, "mask") if options.mask else None
+        if options.paired or isinstance(options.presence, str):
+            raise SettingsError(
+                "A scene's views are paired by position. Remove `paired`, and give `presence` as "
+                "a raster or polygons for each view that has holes, such as {lidar: flown.tif}."
+            )
+        self.presence = {
+            name: maps_on(self.tiles, sources, options, "mask")
+            for name, sources in (options.presence or {}).items()
+            if name in views
+        }
         self.notes = [note for of in views.values() for raster in of for note in raster.notes]
         self.notes += [
             f"View {name} was resampled to the grid of {first}."
@@ -49,12 +59,19 @@ class Scene:
         ]
 
     def dataset(self, with_masks: bool = True) -> Dataset:
-        return Dataset(
+        data = Dataset(
             {name: self._view(name) for name in self.views},
             as_grids(self.mosaics, self.tiles),
-            self._valid() if with_masks else None,
             notes=tuple(dict.fromkeys(self.notes)),
         )
+        if not with_masks:
+            return data
+        present = {name: self._has(name) for name in self.views}
+        valid = np.logical_or.reduce([*present.values()])
+        if self.masks:
+            valid &= self._inside(self.masks)
+        presence = {name: own for name, own in present.items() if (valid & ~own).any()}
+        return replace(data, valid=None if valid.all() else valid, presence=presence)
 
     def painted(
         self, rasters: Sequence[Raster | None], paint: Callable[[Raster], object], dtype: type
@@ -84,12 +101,12 @@ class Scene:
 
         return choice.view(Lazy(width, dtype, read, split_rows(self.shapes, choice.n_stored)))
 
-    def _valid(self) -> np.ndarray | None:
-        layers = [self.painted(rasters, _has_data, bool) for rasters in self.views.values()]
-        if self.masks:
-            layers.append(self.painted(self.masks, lambda mask: single_band(mask) != 0, bool))
-        valid = np.logical_and.reduce(layers)
-        return None if valid.all() else valid
+    def _has(self, name: str) -> np.ndarray:
+        stored = self.painted(self.views[name], _has_data, bool)
+        return stored & self._inside(self.presence[name]) if name in self.presence else stored
+
+    def _inside(self, masks: Sequence[Raster | None]) -> np.ndarray:
+        return self.painted(masks, lambda mask: single_band(mask) != 0, bool)
 
 
 def single_band(raster: Raster) -> np.ndarray:

@@ -73,7 +73,10 @@ def check_start(path: Path) -> bytes:
 
 def data_paths(options: DataOptions) -> list[Path]:
     """Every file that the dataset is read from."""
-    return _with_companions([options.data, *options.views.values(), options.mask])
+    presence = options.presence
+    flags = [*presence.values()] if isinstance(presence, dict) else [presence]
+    views = [options.data, *options.views.values()]
+    return _with_companions([*views, options.mask, *flags, options.paired])
 
 
 def truth_paths(options: DataOptions) -> list[Path]:

@@ -50,13 +50,14 @@ def _of_samples(samples: Samples, options: DataOptions) -> Truth:
     if samples.ids and len(ids) == len(values) and ids != samples.ids:
         rows = {name: row for row, name in enumerate(ids)}
         missing = [name for name in samples.ids if name not in rows]
-        if missing or len(rows) < len(ids):
+        if (missing and not samples.is_joined) or len(rows) < len(ids):
             fault = f"has no row for sample {missing[0]!r} of" if missing else "repeats ids of"
             raise InputError(
                 f"{_named(options)} {fault} {first.source}. Give one row for each sample, with "
                 "an empty label where the class is unknown."
             )
-        values = values[[rows[name] for name in samples.ids]]
+        unlabelled = np.array([np.nan] if values.dtype.kind in "biuf" else [""])
+        values = np.concatenate([values, unlabelled])[[rows.get(name, -1) for name in samples.ids]]
     if len(values) != samples.n_samples:
         raise InputError(
             f"{_named(options)} has {len(values)} labels, but {first.source} has "

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from subspectra.blocks import Step
-from subspectra.dataset import Dataset, Truth, View
+from subspectra.dataset import Dataset, Truth, through
 from subspectra.partition.nearest import Nearest
 from subspectra.record import Record
 from subspectra.review.editing import Edit, edit
@@ -43,8 +43,7 @@ def run(
 
     def members(number: int) -> tuple[np.ndarray, np.ndarray]:
         own = cluster.labels == number - 1
-        samples = Dataset({"features": View(features.samples[own])}).joined(metric)
-        return np.asarray(samples.first.values), features.coarse[own]
+        return through(metric, features.samples[own]), features.coarse[own]
 
     names = _names(cluster.labels, link.known) if link and link.known else {}
     classifier, legend = edit(nearest, edits.get(cluster.identity, ()), members, names)

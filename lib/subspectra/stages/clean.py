@@ -40,11 +40,18 @@ class Cleaned(Record):
     steps: dict[str, tuple[Step, ...]]
     valid: np.ndarray
     notes: tuple[str, ...]
+    presence: dict[str, np.ndarray]  # of the views that some valid samples lack
+
+    @property
+    def normalisers(self) -> dict[str, tuple[Step, ...]]:
+        return {next(iter(self.steps)): NORMALISERS[self.recipe.normalize]}
 
     def physical(self, ingest: Dataset) -> Dataset:
         """The cleaned data, before it is normalised."""
         data = _calibrated(ingest, self.recipe.references)
-        data = replace(data, valid=self.valid, notes=data.notes + self.notes)
+        data = replace(
+            data, valid=self.valid, presence=self.presence, notes=data.notes + self.notes
+        )
         data = data.transformed(self.steps)
         views = {
             name: replace(
@@ -55,8 +62,7 @@ class Cleaned(Record):
         return replace(data, views=views)
 
     def applied_to(self, ingest: Dataset) -> Dataset:
-        first = next(iter(ingest.views))
-        return self.physical(ingest).transformed({first: NORMALISERS[self.recipe.normalize]})
+        return self.physical(ingest).transformed(self.normalisers)
 
 
 def run(
@@ -69,13 +75,13 @@ def run(
 ) -> Cleaned:
     data, bands = _with_data(_calibrated(ingest, calibrate))
     if data.grids:
-        _refuse_blank(data)
+        _refuse_blank(data.first_only() if data.presence else data)
         bands = {name: _informative(data.only(name), bands[name], drop_noisy) for name in bands}
     steps: dict[str, tuple[Step, ...]] = {
         name: (Selection.fit(view, bands[name].positions),) for name, view in data.views.items()
     }
     recipe = Recipe(calibrate, bands, None, equalize_gains, normalize)
-    cleaned = Cleaned(recipe, steps, data.mask, data.notes[len(ingest.notes) :])
+    cleaned = Cleaned(recipe, steps, data.mask, data.notes[len(ingest.notes) :], data.presence)
     if any(mask_rules.values()):
         rules = MaskRules.fit(cleaned.physical(ingest).first_only(), **mask_rules)
         cleaned = replace(cleaned, recipe=replace(recipe, rules=rules))
@@ -92,7 +98,7 @@ def repeat(ingest: Dataset, recipe: Recipe) -> Cleaned:
     notes = data.notes[len(ingest.notes) :]
     if any(len(chain) > 1 for chain in steps.values()):
         notes += ("The bands were interpolated to the model's wavelengths.",)
-    return _finished(Cleaned(recipe, steps, data.mask, notes), ingest)
+    return _finished(Cleaned(recipe, steps, data.mask, notes, data.presence), ingest)
 
 
 def _calibrated(data: Dataset, references: References | None) -> Dataset:
@@ -100,25 +106,28 @@ def _calibrated(data: Dataset, references: References | None) -> Dataset:
 
 
 def _with_data(data: Dataset) -> tuple[Dataset, dict[str, BandSet]]:
-    """Mask the samples that lack data, and find each view's bands that have some."""
-    valid, bands, notes = data.mask, {}, list(data.notes)
+    """Find the samples that have each view, and each view's bands that have data."""
+    presence, bands, notes = {}, {}, list(data.notes)
     for name, view in data.views.items():
         coverage, empty = Coverage.without_empty_columns(data.only(name))
-        valid = valid & coverage.valid
+        presence[name] = coverage.valid
         bands[name] = BandSet.of(view).without({"no data": empty})
         if coverage.n_filled:
             notes.append(
                 f"{coverage.n_filled:,} pixels of {name} hold one fill value in every band, and "
                 "were taken as no-data. Set nodata to overrule this."
             )
-    if not valid.any():
-        raise InputError(
-            f"{data.title} has no valid {'pixel' if data.grids else 'sample'}: each one is "
-            "masked, no-data or not finite. Check the window, the mask and the nodata setting."
-        )
+        if not coverage.valid.any():
+            raise InputError(
+                f"{data.title if len(data.views) == 1 else name} has no valid "
+                f"{'pixel' if data.grids else 'sample'}: each one is masked, no-data or not "
+                "finite. Check the window, the mask and the nodata setting."
+            )
+    valid = np.logical_or.reduce([*presence.values()])
     if n_lost := (n_wanted := np.count_nonzero(data.mask)) - np.count_nonzero(valid):
         notes.append(f"{n_lost:,} of {n_wanted:,} samples lack data, and get label 0.")
-    return replace(data, valid=valid, notes=tuple(notes)), bands
+    presence = {name: own for name, own in presence.items() if not np.array_equal(own, valid)}
+    return replace(data, valid=valid, presence=presence, notes=tuple(notes)), bands
 
 
 def _refuse_blank(data: Dataset) -> None:
@@ -153,7 +162,7 @@ def _finished(cleaned: Cleaned, ingest: Dataset) -> Cleaned:
         if not valid.any():
             raise InputError(f"mask_rules leave nothing of {data.title}. Loosen them.")
         notes.append(f"mask_rules kept {valid.sum():,} of {data.mask.sum():,} valid samples.")
-    if recipe.equalize_gains and (gains := Gains.fit(replace(data, valid=valid))):
+    if recipe.equalize_gains and (gains := Gains.fit(replace(data, valid=valid & data.mask))):
         steps = steps | {name: (*steps[name], gains) for name in data.views}
         notes.append(
             "Lines that overlap were brought to one brightness, by factors of "
@@ -161,4 +170,4 @@ def _finished(cleaned: Cleaned, ingest: Dataset) -> Cleaned:
         )
     if recipe.normalize != "none":
         notes.append(f"Spectra were normalised ({recipe.normalize}) before clustering.")
-    return Cleaned(recipe, steps, valid, tuple(notes))
+    return replace(cleaned, steps=steps, valid=valid, notes=tuple(notes))

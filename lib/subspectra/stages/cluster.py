@@ -1,17 +1,20 @@
 """A method's outcome → numbered clusters of the representatives, and the steps that extend them."""
 
 import hashlib
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from subspectra.blocks import Step
-from subspectra.dataset import Dataset, View
+from subspectra.dataset import through
 from subspectra.partition.nearest import LABEL, Nearest
 from subspectra.partition.numbering import cluster_numbers
 from subspectra.record import Record
 from subspectra.stages.features import Features
 from subspectra.stages.fit import Fit
+
+if TYPE_CHECKING:
+    from subspectra.stages.complete import Completed
 
 COLLAPSED_SHARE = 0.95
 
@@ -23,6 +26,7 @@ class Clusters(Record):
     form: str
     details: dict[str, Any]
     notes: tuple[str, ...]
+    certainty: np.ndarray | None
 
     @property
     def identity(self) -> str:
@@ -30,7 +34,8 @@ class Clusters(Record):
         return hashlib.sha256(self.labels.astype("<i4").tobytes()).hexdigest()[:8]
 
 
-def run(features: Features, fit: Fit, seed: int) -> Clusters:
+def run(features: Features, fit: Fit, seed: int, complete: "Completed | None" = None) -> Clusters:
+    """`complete` is given to a method that did its training there."""
     outcome = fit.outcome
     given, notes = outcome.labels, outcome.notes
     if outcome.affinity is not None:
@@ -41,8 +46,7 @@ def run(features: Features, fit: Fit, seed: int) -> Clusters:
         notes += more
     assert given is not None, "a method gives an affinity or labels"
 
-    representatives = Dataset({"features": View(features.samples)})
-    samples = np.asarray(representatives.joined(outcome.metric).first.values)
+    samples = through(outcome.metric, features.samples)
     if outcome.prototypes is None:
         prototypes, labels = samples, given.copy()
     else:
@@ -63,4 +67,14 @@ def run(features: Features, fit: Fit, seed: int) -> Clusters:
     trust = None if outcome.trust is None else outcome.trust[placed]
     classifier = (*outcome.metric, Nearest.fit(prototypes[placed], numbers[given[placed]], trust))
     form = outcome.form or ("exact" if features.exact else "linear-time")
-    return Clusters(n_found, numbers[labels], classifier, form, outcome.details, notes)
+    details = merged(complete.details if complete else {}, outcome.details)
+    return Clusters(n_found, numbers[labels], classifier, form, details, notes, outcome.certainty)
+
+
+def merged(earlier: dict[str, Any], later: dict[str, Any]) -> dict[str, Any]:
+    """The details of two stages, with the histories of both."""
+    history = earlier.get("history", {})
+    if not all(isinstance(phase, dict) for phase in history.values()) and "history" in later:
+        history = {"solver": history}
+    history = history | later.get("history", {})
+    return earlier | later | ({"history": history} if history else {})

@@ -1,6 +1,8 @@
 """The features that a method sees, stored only for the representatives that it is fitted on."""
 
 from dataclasses import replace
+from math import prod
+from typing import Any
 
 import numpy as np
 
@@ -8,8 +10,10 @@ from subspectra.blocks import Step
 from subspectra.dataset import ALL, Dataset, Truth
 from subspectra.errors import InputError
 from subspectra.features.patches import Patches
+from subspectra.features.picture import BandMap, Picture
 from subspectra.features.sampling import spread_over
 from subspectra.features.scaling import UnitLength
+from subspectra.methods.contract import Problem
 from subspectra.record import Record
 from subspectra.stages.clean import Cleaned
 from subspectra.stages.reduce import Mapped, latest
@@ -18,6 +22,7 @@ from subspectra.views.weights import Lift, capped_weights, equal_weights
 
 CONTEXT_SIZE = 5
 N_BROAD_BANDS = 12
+N_FOR_BAND_MAP = 2000
 
 
 class Features(Record):
@@ -29,6 +34,8 @@ class Features(Record):
     widths: dict[str, int]  # of each view
     coarse: np.ndarray  # their stored values in the first view, averaged into a few broad bands
     notes: tuple[str, ...]
+    on_grid: bool
+    picture: Picture | None
 
     @property
     def n_selected(self) -> int:
@@ -37,6 +44,21 @@ class Features(Record):
     @property
     def exact(self) -> bool:
         return len(self.numbers) == self.n_selected
+
+    def problem(self, n_clusters: int, seed: int | list[int], device: str, **more: Any) -> Problem:
+        return Problem(
+            self.samples,
+            tuple(self.widths.values()),
+            n_clusters,
+            more.pop("graph", None),
+            np.random.default_rng(seed),
+            device,
+            self.exact,
+            self.unsmoothed,
+            on_grid=self.on_grid,
+            picture=self.picture,
+            **more,
+        )
 
     def applied_to(self, data: Dataset) -> Dataset:
         return replace(data.transformed(self.steps), valid=self.selected, notes=self.notes)
@@ -72,18 +94,24 @@ def run(
     widths = {name: view.n_features for name, view in features.views.items()}
     if derive_views:
         widths = dict.fromkeys(derived.NAMES, features.n_features // len(derived.NAMES))
-    in_use = np.isin(ingest.first.positions, next(iter(clean.recipe.bands.values())).positions)
-    stored = ingest.first_only().take(numbers, in_use)[order]
+    stored = _first_view(ingest, clean, numbers)[order]
     broad_bands = np.array_split(stored, min(N_BROAD_BANDS, stored.shape[1]), axis=1)
+    samples, picture = features.take(numbers)[order], None
+    if patch_size > 1 and not derive_views:
+        picture = _patch(samples[:, : features.first.n_features], stored, patch_size)
+    elif (shape := data.image_shape) and not reduce and samples.shape[1] == prod(shape):
+        picture = Picture(shape[0], shape[1])
     return Features(
         steps,
         selected,
         numbers[order],
-        features.take(numbers)[order],
+        samples,
         unsmoothed,
         widths,
         np.column_stack([part.mean(axis=1, dtype=np.float32) for part in broad_bands]),
         data.notes + (smooth.notes if smooth else ()),
+        bool(data.grids),
+        picture,
     )
 
 
@@ -101,3 +129,17 @@ def _steps(
         return {name: (weight, *patches) for name, weight in weights.items()}
     lift = (Lift(),) if data.grids else ()
     return {name: (weight, *lift, *patches, UnitLength()) for name, weight in weights.items()}
+
+
+def _first_view(ingest: Dataset, clean: Cleaned, numbers: np.ndarray) -> np.ndarray:
+    """As stored, unless it has holes."""
+    name, bands = next(iter(clean.recipe.bands.items()))
+    if name in clean.presence:
+        return clean.physical(ingest).first_only().take(numbers)
+    return ingest.first_only().take(numbers, np.isin(ingest.first.positions, bands.positions))
+
+
+def _patch(patches: np.ndarray, spectra: np.ndarray, size: int) -> Picture:
+    some = spread_over(np.ones(len(patches), bool), N_FOR_BAND_MAP)
+    centres = patches[some].reshape(len(some), size**2, -1)[:, size**2 // 2]
+    return Picture(size, size, BandMap.fit(centres, spectra[some]))

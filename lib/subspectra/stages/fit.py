@@ -1,12 +1,12 @@
 """The method itself."""
 
+import os
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
 from subspectra.errors import SettingsError
-from subspectra.methods.contract import Fitted, Problem
+from subspectra.methods.contract import Fitted
+from subspectra.methods.deep.pretrained import Pretrained
 from subspectra.record import Record
 from subspectra.stages.choose_k import Choice
 from subspectra.stages.features import Features
@@ -28,10 +28,13 @@ def run(
     settings: dict[str, Any],
     seed: int,
     device: str,
+    bytes_per_pair: int,
     n_clusters: int = 0,
     choose_k: Choice | None = None,
     graph: "csr_array | None" = None,
     link: "Links | None" = None,
+    pretrain: Pretrained | None = None,
+    embed: Pretrained | None = None,
 ) -> Fit:
     n_clusters = choose_k.n_clusters if choose_k else n_clusters
     if n_clusters > len(features.samples):
@@ -40,16 +43,21 @@ def run(
             f"n_clusters is {n_clusters}, but there are only n_samples={len(features.samples)} "
             f"valid samples to fit on. Lower n_clusters{remedy}."
         )
-    rng = np.random.default_rng(seed)
-    problem = Problem(
-        features.samples,
-        tuple(features.widths.values()),
-        n_clusters,
-        graph,
-        rng,
-        device,
-        features.exact,
-        features.unsmoothed,
-        link.groups if link else None,
+    _check_memory(features, bytes_per_pair)
+    groups, pretrained = link.groups if link else None, pretrain or embed
+    problem = features.problem(
+        n_clusters, seed, device, graph=graph, groups=groups, pretrained=pretrained
     )
     return Fit(n_clusters, resolve_name(implementation)(problem, **settings))
+
+
+def _check_memory(features: Features, bytes_per_pair: int) -> None:
+    """Here, because the machine that plans may not be the one that computes."""
+    n_fitted, limit = len(features.samples), "max_exact" if features.exact else "n_representatives"
+    needed = bytes_per_pair * n_fitted**2
+    installed = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
+    if needed > installed:
+        raise SettingsError(
+            f"Fitting on {n_fitted:,} samples can take {needed / 1e9:,.0f} GB, and this machine "
+            f"has {installed / 1e9:.0f} GB. Lower features.{limit}, or use a window."
+        )

@@ -5,7 +5,7 @@ import subspectra
 from methods.multiview.plain import problem_of
 from subspectra import store
 from subspectra.dataset import Dataset, View
-from subspectra.methods.multiview import fusion
+from subspectra.methods.multiview.fusion import graph as fusion
 from subspectra.partition.nearest import LABEL, Nearest
 
 CLASSES = np.repeat(np.arange(4), 60)

@@ -18,7 +18,7 @@ AUTO = Method(
     },
     smoothing="auto",
     off_grid={
-        "implementation": "subspectra.methods.multiview.fusion:fit",
+        "implementation": "subspectra.methods.multiview.fusion.graph:fit",
         "defaults": {"features": FUSION_FEATURES},
         "smoothing": 0,
         "rank_k": "subspectra.methods.auto.table:rank_k",

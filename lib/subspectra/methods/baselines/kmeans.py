@@ -2,7 +2,6 @@
 
 import warnings
 
-import numpy as np
 from sklearn.cluster import KMeans
 from sklearn.exceptions import ConvergenceWarning
 
@@ -14,4 +13,4 @@ def fit(problem: Problem, n_init: int) -> Fitted:
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", ConvergenceWarning)  # the cluster stage reports empty ones
         kmeans.fit(problem.samples)
-    return Fitted(labels=np.arange(problem.n_clusters), prototypes=kmeans.cluster_centers_)
+    return Fitted.around(kmeans.cluster_centers_)

@@ -3,7 +3,6 @@
 from typing import Literal, get_args
 
 import numpy as np
-from sklearn.utils.extmath import randomized_svd
 
 from subspectra.features.scaling import unit_length
 from subspectra.record import Record
@@ -39,6 +38,8 @@ class Scaling(Record):
 
     @classmethod
     def fit(cls, view: np.ndarray, kind: Kind, n_components: int, seed: int) -> "Scaling":
+        from sklearn.utils.extmath import randomized_svd
+
         root = kind != "plain" and bool(view.min() >= 0)
         factors = np.ones(view.shape[1], np.float32)
         if kind == "ranges":

@@ -1,0 +1,1 @@
+"""Pairing unaligned views and filling in missing ones, in a space of codes that all share."""

@@ -1,0 +1,1 @@
+"""The networks, losses and augmentations that the deep methods share."""

@@ -1,0 +1,1 @@
+"""What every method that trains a network shares."""
