@@ -1,11 +1,13 @@
 """Small data with known clusters."""
 
 import numpy as np
-import rasterio
+from affine import Affine
+
+from subspectra.dataset import Dataset, View
 
 WAVELENGTHS = np.linspace(450, 2400, 24)
 CRS = "EPSG:32633"
-TRANSFORM = rasterio.Affine(30, 0, 380_000, 0, -30, 5_800_000)
+TRANSFORM = Affine(30, 0, 380_000, 0, -30, 5_800_000)
 
 
 def spectra(count, wavelengths=WAVELENGTHS):
@@ -34,6 +36,8 @@ def subspaces(n_each=60, n_subspaces=3, n_features=30, seed=0):
 
 
 def write_geotiff(path, cube, transform=TRANSFORM, nodata=None, wavelengths=None):
+    import rasterio  # not above, so that the GPU tests run without it
+
     cube = np.atleast_3d(cube)
     rows, cols, bands = cube.shape
     place = {"crs": CRS, "transform": transform, "nodata": nodata}
@@ -45,5 +49,29 @@ def write_geotiff(path, cube, transform=TRANSFORM, nodata=None, wavelengths=None
 
 
 def read_band(path):
+    import rasterio
+
     with rasterio.open(path) as raster:
         return raster.read(1)
+
+
+def blobs(n_each=50, widths=(6, 9), n_classes=3, seed=0):
+    """Shuffled views in each of which the classes lie well apart, and those classes."""
+    rng = np.random.default_rng(seed)
+    classes = rng.permutation(np.repeat(np.arange(n_classes), n_each))
+    centres = [4 * np.linalg.qr(rng.normal(size=(width, n_classes)))[0].T for width in widths]
+    return [
+        (c[classes] + rng.normal(0, 0.3, c[classes].shape)).astype("f4") for c in centres
+    ], classes
+
+
+def pictures(n_each=40, shape=(11, 12), seed=0):
+    """Shuffled noisy pictures of an upright bar, a level bar and a frame, and their classes."""
+    rng = np.random.default_rng(seed)
+    classes = rng.permutation(np.repeat(np.arange(3), n_each))
+    motifs = np.zeros((3, *shape))
+    motifs[0, :, 4:8] = motifs[1, 4:8] = motifs[2] = 1
+    motifs[2, 2:-2, 2:-2] = 0
+    drawn = motifs[classes].reshape(len(classes), -1) * rng.uniform(0.7, 1, (len(classes), 1))
+    values = (255 * (drawn + rng.normal(0, 0.05, drawn.shape))).astype(np.float32)
+    return Dataset({"pixels": View(values)}, image_shape=shape), classes

@@ -4,6 +4,7 @@ import sys
 import numpy as np
 import pytest
 
+import brief
 import subspectra
 from planted import scene, subspaces
 from subspectra.methods.registry import METHODS, find_method
@@ -12,7 +13,7 @@ from subspectra.methods.registry import METHODS, find_method
 @pytest.mark.parametrize("method", METHODS)
 def test_every_method_maps_a_planted_scene(method):
     cube, truth = scene()
-    result = subspectra.cluster(cube, 3, method, truth=truth, features={"patch_size": 1})
+    result = brief.cluster(cube, 3, method, truth=truth, features={"patch_size": 1})
     # Derived views mix the classes within two pixels of an edge.
     assert result.scores.oa >= (0.8 if find_method(method).multiview else 1)
     assert result.labels.shape == result.confidence.shape == truth.shape
@@ -24,17 +25,17 @@ def test_every_method_maps_a_planted_scene(method):
 def test_every_method_clusters_views_in_different_units(method):
     samples, classes = subspaces()
     views = [samples[:, :15] * 1e4, samples[:, 15:]]
-    assert subspectra.cluster(views, 3, method, truth=classes).scores.oa == 1
+    assert brief.cluster(views, 3, method, truth=classes).scores.oa == 1
 
 
 @pytest.mark.parametrize("method", METHODS)
 def test_neither_blocks_nor_values_under_no_data_change_the_result(method, small_blocks):
     cube = scene(noise=300)[0]
     cube[5:9, 5:9, 0] = np.nan
-    whole = subspectra.cluster(cube, 3, method)
+    whole = brief.cluster(cube, 3, method)
     cube[5:9, 5:9, 1:] = 1e6
     small_blocks()
-    streamed = subspectra.cluster(cube, 3, method)
+    streamed = brief.cluster(cube, 3, method)
     assert (streamed.labels == whole.labels).all()
     np.testing.assert_allclose(streamed.confidence, whole.confidence, atol=5e-3)
     assert ((whole.labels == 0) == np.isnan(cube[..., 0])).all()

@@ -3,6 +3,7 @@ import json
 import numpy as np
 import pytest
 
+import brief
 import subspectra
 from planted import WAVELENGTHS, scene, write_geotiff
 from subspectra.methods.registry import METHODS
@@ -17,7 +18,7 @@ def fitted(tmp_path_factory):
 @pytest.mark.parametrize("method", METHODS)
 def test_a_saved_model_gives_its_labels_back(method, tmp_path):
     cube = scene(rows=12, cols=24, noise=400)[0]
-    result = subspectra.cluster(cube, 3, method, normalize="unit", min_patch_size=3)
+    result = brief.cluster(cube, 3, method, normalize="unit", min_patch_size=3)
     result.model.save(tmp_path / "model.zarr")
     applied = subspectra.apply(tmp_path / "model.zarr", cube)
     assert (applied.labels == result.labels).all()

@@ -16,6 +16,7 @@ from subspectra.review.edits_file import Edit, read_edits
 from subspectra.review.legend import Entry
 from subspectra.review.typicality import DISTANCE
 from subspectra.stages.assign import Assigned
+from subspectra.stages.complete import imputed, pairing
 from subspectra.strict import checked
 
 if TYPE_CHECKING:
@@ -79,6 +80,22 @@ class Labelling:
     def dropped_bands(self) -> dict[str, tuple[int, ...]]:
         """The first view's bands that were left out, by reason."""
         return next(iter(self._records["clean"].recipe.bands.values())).dropped
+
+    @cached_property
+    def views(self) -> dict[str, np.ndarray]:
+        """Each view as samples × features, cleaned, paired and with its gaps filled in."""
+        data = self._records["clean"].physical(self._records["ingest"])
+        return {name: np.asarray(view.values) for name, view in data.views.items()}
+
+    @property
+    def imputed(self) -> np.ndarray:
+        """Samples × views: flags those that were filled in."""
+        return imputed(self._records["clean"])
+
+    @property
+    def pairing(self) -> np.ndarray:
+        """Samples × views: the row of the input that each was taken from, or -1 for none."""
+        return pairing(self._records["ingest"], self._records["clean"])
 
     @property
     def notes(self) -> tuple[str, ...]:

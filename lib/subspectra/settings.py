@@ -145,7 +145,7 @@ class MethodSettings(Strict):
     sure: SureSettings = SureSettings()
     """For `complete: sure`. The method `sure` takes these keys under `fit`."""
     embed: EmbedSettings = EmbedSettings()
-    """The contrastive encoder that `spice` and `refine: ruc` start from."""
+    """The contrastive encoder that `cc`, `spice` and `refine: ruc` start from."""
     ruc: RucSettings = RucSettings()
     """For `refine: ruc`."""
 

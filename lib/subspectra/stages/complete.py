@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from subspectra.completion.completer import Completer, Fill, Gaps
-from subspectra.dataset import Dataset
+from subspectra.dataset import Dataset, Truth
 from subspectra.errors import InputError
 from subspectra.stages.clean import Cleaned
 
@@ -84,6 +84,31 @@ def starting_views(ingest: Dataset, clean: Cleaned, on_codes: bool) -> Dataset:
     if on_codes and isinstance(clean, Completed):
         return clean.codes(ingest)
     return clean.applied_to(ingest)
+
+
+def imputed(clean: Cleaned) -> np.ndarray:
+    """Samples × views."""
+    return np.column_stack([clean.valid & ~clean.presence.get(v, clean.valid) for v in clean.steps])
+
+
+def pairing(ingest: Dataset, clean: Cleaned) -> np.ndarray:
+    """Samples × views: the row of the input that each sample got, or -1 for none."""
+    own = np.arange(ingest.n_samples)
+    partners = clean.partners if isinstance(clean, Completed) else {}
+    rows = [ingest.true_rows.get(name, own)[partners.get(name, own)] for name in ingest.views]
+    return np.where(clean.valid[:, None] & ~imputed(clean), np.column_stack(rows), -1)
+
+
+def same_class_share(ingest: Dataset, clean: Cleaned, truth: Truth) -> float | None:
+    """Of the inferred pairs whose classes are known. Only simulated damage tells them."""
+    rows, ours, theirs = pairing(ingest, clean), [], []
+    for view, (name, loose) in enumerate(ingest.loose.items()):
+        if name in ingest.true_rows:
+            inferred = np.flatnonzero(loose & (rows[:, view] >= 0))
+            ours += [*truth.labels[inferred]]
+            theirs += [*truth.labels[rows[inferred, view]]]
+    known = [own == other for own, other in zip(ours, theirs, strict=True) if own and other]
+    return float(np.mean(known)) if known else None
 
 
 def _whole_only(data: Dataset, clean: Cleaned) -> Cleaned:

@@ -1,4 +1,4 @@
-"""A contrastive encoder of the representatives, for SPICE and RUC."""
+"""A contrastive encoder of the representatives, for Contrastive Clustering, SPICE and RUC."""
 
 from typing import Any
 

@@ -105,6 +105,7 @@ CC = Method(
     ),
     implementation="subspectra.methods.deep.cc:fit",
     fit_settings=settings.ContrastiveSettings,
+    embeds=True,
     **_sizes(IN_BATCHES),
 )
 

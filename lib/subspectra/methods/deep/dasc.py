@@ -6,7 +6,7 @@ from subspectra.methods.contract import Fitted, Problem
 from subspectra.methods.deep.parts.discriminator import SubspaceDiscriminator, uniform
 from subspectra.methods.deep.parts.expression import SubspaceNet
 from subspectra.methods.deep.settings import DascSettings
-from subspectra.training.loop import Losses, adam, training
+from subspectra.training.loop import Losses, training
 
 
 def fit(problem: Problem, **given: Any) -> Fitted:
@@ -14,7 +14,7 @@ def fit(problem: Problem, **given: Any) -> Fitted:
     with training(problem.rng, problem.device, settings.mixed_precision) as trainer:
         net = SubspaceNet(problem, trainer, settings).train_jointly()
         judge = SubspaceDiscriminator.warmed_up(net, settings.basis_size, uniform)
-        optimizer = adam(net.parameters(), settings.round_rate)
+        optimizer = net.further(settings)
 
         def one_round(number: int) -> list[Losses]:
             found = net.forward()

@@ -7,7 +7,7 @@ from subspectra.methods.deep.parts.discriminator import SubspaceDiscriminator, g
 from subspectra.methods.deep.parts.expression import SubspaceNet
 from subspectra.methods.deep.parts.gan import InputGan
 from subspectra.methods.deep.settings import DscDagSettings
-from subspectra.training.loop import Losses, adam, training
+from subspectra.training.loop import Losses, training
 
 
 def fit(problem: Problem, **given: Any) -> Fitted:
@@ -17,7 +17,7 @@ def fit(problem: Problem, **given: Any) -> Fitted:
         judge = SubspaceDiscriminator.warmed_up(net, settings.basis_size, gaussian)
         gan = InputGan(net.inputs, problem.n_clusters, settings)
         gan.warm_up(net.forward().rebuilt, judge.labels)
-        optimizer = adam(net.parameters(), settings.round_rate)
+        optimizer = net.further(settings)
 
         def one_round(number: int) -> list[Losses]:
             found, added = net.forward(), {}

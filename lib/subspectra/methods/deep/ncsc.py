@@ -7,22 +7,26 @@ from collections.abc import Iterator
 from typing import Any
 
 import torch
+from scipy import sparse
 from torch import Tensor, nn
 
 from subspectra.methods.contract import Fitted, Problem
 from subspectra.methods.deep.parts.autoencoder import Autoencoder
 from subspectra.methods.deep.parts.expression import (
     check_alive,
-    labels_of,
     relative_weight,
     ridge_coefficients,
 )
 from subspectra.methods.deep.parts.heads import balance, pair_affinity, taught_head
 from subspectra.methods.deep.parts.inputs import Inputs
 from subspectra.methods.deep.settings import NcscSettings
+from subspectra.partition.coefficients import NEGLIGIBLE_AFFINITY
+from subspectra.partition.spectral import spectral_clustering
 from subspectra.training.loop import Losses, adam, descend, training
 
 TOGETHER_FIRST, TOGETHER_LATER, APART = 0.7, 0.9, 0.1  # u and l
+TOTAL_WEIGHT = 750  # w‖Z‖². So strong a ridge favours near neighbours
+SHARPNESS = 16  # a soft form of the threshold u, which would leave the graph in pieces
 HIDDEN = 256
 HEAD_STEPS = 10  # on each batch, before the joint one
 AUTOENCODER_RATE = 1e-5
@@ -56,20 +60,28 @@ def collaboration(
     }
 
 
+def warm_start(
+    inputs: Inputs, encoder: nn.Module, n_clusters: int, settings: NcscSettings
+) -> tuple[nn.Sequential, float]:
+    """A classifier that knows the spectral clusters of one large batch, and the weight w."""
+    trainer = inputs.trainer
+    (batch,) = trainer.batches(len(inputs), max(settings.warm_start, 2 * n_clusters), 1)
+    codes = trainer.outputs(encoder, inputs.values[batch])
+    check_alive(codes)
+    w = settings.expression_weight or relative_weight(codes, TOTAL_WEIGHT / len(codes))
+    strong = subspace_affinity(ridge_coefficients(codes, w, True)).fill_diagonal_(0) ** SHARPNESS
+    graph = sparse.csr_array((strong + strong.T).hardshrink(NEGLIGIBLE_AFFINITY).cpu().numpy())
+    labels = trainer.tensor(spectral_clustering(graph, n_clusters, trainer.rng)[0])
+    return taught_head(trainer, "warm start", codes, labels, n_clusters, [HIDDEN]), w
+
+
 def fit(problem: Problem, **given: Any) -> Fitted:
     settings, n_clusters = NcscSettings(**given), problem.n_clusters
     with training(problem.rng, problem.device, settings.mixed_precision) as trainer:
         inputs = Inputs.of(problem, trainer)
         autoencoder = Autoencoder.restored(problem, inputs)
-        size = max(settings.batch_size, WARM_START, 2 * n_clusters)
-        codes = trainer.outputs(
-            autoencoder.encoder, inputs.values[trainer.batches(len(inputs), size, 1)[0]]
-        )
-        check_alive(codes)
-        w = settings.expression_weight or relative_weight(codes)
-        a = relative_weight(inputs.values)
-        labels = labels_of(ridge_coefficients(codes, w, True), n_clusters, settings, problem.rng)
-        head = taught_head(trainer, "warm start", codes, labels, n_clusters, [HIDDEN])
+        head, w = warm_start(inputs, autoencoder.encoder, n_clusters, settings)
+        a = relative_weight(inputs.values, TOTAL_WEIGHT / min(len(inputs), settings.warm_start))
         of_head = adam(head[1:].parameters(), settings.learning_rate)
         groups = [{"params": autoencoder.parameters(), "lr": AUTOENCODER_RATE}]
         of_all = adam([*groups, {"params": head[1:].parameters()}], settings.learning_rate)
@@ -96,6 +108,3 @@ def fit(problem: Problem, **given: Any) -> Fitted:
 
         trainer.repeat("collaboration", settings.epochs, epoch, autoencoder, head, of_head, of_all)
         return inputs.classified(nn.Sequential(autoencoder.encoder, head))
-
-
-WARM_START = 2500

@@ -52,7 +52,7 @@ def fit(problem: Problem, **given: Any) -> Fitted:
         layer = LabelLayer(head, n_clusters, trainer.device)
         gan = InputGan(net.inputs, n_clusters, settings)
         gan.warm_up(net.forward().rebuilt, labels)
-        optimizer = adam(net.parameters(), settings.round_rate)
+        optimizer = net.further(settings)
         of_head = adam(head[1:].parameters(), HEAD_RATE)
 
         def one_round(_: int) -> list[Losses]:

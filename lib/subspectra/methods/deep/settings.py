@@ -18,11 +18,6 @@ BatchSize = Annotated[int, Field(ge=2, description="The samples in a batch.")]
 Rate = Annotated[float, Field(gt=0, description="The optimiser's step size.")]
 Share = Annotated[float, Field(ge=0, le=1)]
 Channels = list[PositiveInt]
-Keep = Annotated[
-    float, Field(gt=0, le=1, description="The share ρ of each sample's coefficients to keep.")
-]
-Dimension = Annotated[int, Field(gt=0, description="The dimension q that a subspace may have.")]
-Power = Annotated[float, Field(gt=0, description="The power γ that sharpens the affinity.")]
 
 
 class PretrainSettings(TrainingSettings):
@@ -49,17 +44,17 @@ class PretrainSettings(TrainingSettings):
         return self
 
 
-class LabellingSettings(TrainingSettings):
+class DscSettings(TrainingSettings):
     labelling: Literal["refined", "plain"] = "refined"
     """`plain` cuts the coefficients' magnitudes, without `keep`, `dimension` and `power`."""
-    keep: Keep = 0.2
-    dimension: Dimension = 4
-    power: Power = 4.0
+    keep: float = Field(default=0.2, gt=0, le=1)
+    """The share ρ of each column's magnitudes to keep."""
+    dimension: PositiveInt = 4
+    """The dimension q that a subspace may have."""
+    power: PositiveFloat = 4.0
+    """The power γ that sharpens the affinity."""
     unit_diagonal: bool = False
     """Set the diagonal of the kept coefficients to 1, as the paper does for COIL20."""
-
-
-class DscSettings(LabellingSettings):
     reconstruction_weight: PositiveFloat | None = None
     """The weight a, for pictures from 0 to 1. By default 100 over a sample's mean square."""
     expression_weight: PositiveFloat | None = None
@@ -76,6 +71,7 @@ class DscSettings(LabellingSettings):
 class ExtraLossSettings(DscSettings):
     rounds: NonNegativeInt = 40
     """Further steps with the added losses, after DSC-Net's."""
+    fresh: bool = False
     round_rate: PositiveFloat = 1e-4
     """The step size in those rounds."""
     gradient_share: NonNegativeFloat = 0.3
@@ -124,13 +120,13 @@ class DecSettings(TrainingSettings):
     """Stop when a smaller share of the labels has changed between two targets."""
 
 
-class NcscSettings(LabellingSettings):
-    mixed_precision: bool = False
-    """Compute the layers in bfloat16 on CPUs that have it built in."""
+class NcscSettings(TrainingSettings):
     batch_size: BatchSize = 1000
     """The samples that share one self-expression layer."""
     expression_weight: PositiveFloat | None = None
-    """The weight w of ‖Z - CZ‖². By default 100 over a code's mean square."""
+    """The weight w of ‖Z - CZ‖². By default 750 over ‖Z‖² in the warm start."""
+    warm_start: PositiveInt = 2500
+    """The samples whose spectral clusters the classifier first learns."""
     epochs: NonNegativeInt = 20
     """Passes of collaborative training after the classifier's warm start."""
     positive_weight: NonNegativeFloat = 1.0
@@ -152,7 +148,9 @@ class EmbedSettings(AugmentedSettings):
 
 
 class ContrastiveSettings(EmbedSettings):
-    steps: Steps = 2500
+    steps: Steps = 600
+    warm_start: bool = True
+    """The cluster head first learns k-means of the embedding. The paper's starts at random."""
     instance_weight: NonNegativeFloat = 1.0
     """The weight of the loss between samples."""
     cluster_weight: NonNegativeFloat = 1.0
@@ -168,8 +166,12 @@ class SpiceSettings(AugmentedSettings):
     """Stop at k-means of the embedding (1), at the best head (2), or after self-training (3)."""
     n_heads: PositiveInt = 10
     """How many heads compete. The one with the least loss is kept."""
-    head_epochs: PositiveInt = 20
+    head_epochs: PositiveInt = 10
     """Passes over the samples in stage 2."""
+    warm_start: bool = True
+    """Each head's first lesson is a k-means of the embedding. The paper's start at random."""
+    equal_sizes: bool = False
+    """Give every cluster as many pseudo-labels, as the paper does. That splits large classes."""
     pool_size: PositiveInt = 5000
     """The samples M among which prototypes and pseudo-labels are chosen."""
     steps: Steps = 800

@@ -15,9 +15,11 @@ from subspectra.methods.deep.parts.heads import one_hot
 from subspectra.methods.deep.parts.inputs import Inputs
 from subspectra.methods.deep.parts.reliability import SURE, neighbour_votes, with_every_cluster
 from subspectra.methods.deep.settings import SpiceSettings
+from subspectra.partition.kmeans import kmeans
 from subspectra.training.loop import Losses, adam, descend, sgd, training
 
 HEAD_RATE, HEAD_BATCH = 5e-3, 128
+KMEANS_STARTS = 2  # for each head
 AGREEING = 0.9
 LABELLED_BATCH, UNLABELLED_BATCH = 32, 224
 CONFIDENT = 0.95
@@ -31,7 +33,7 @@ def fit(problem: Problem, **given: Any) -> Fitted:
         inputs = Inputs.of(problem, trainer)
         embedding = Embedding.restored(problem, inputs)
         if settings.stages == 1:
-            return embedding.kmeans(inputs, n_clusters)
+            return embedding.clustered(inputs, n_clusters)
         views = augmenter_for(inputs, settings.neighbours)
         features = normalize(inputs.through(embedding), dim=1)
         head = best_head(inputs, views, embedding.encoder, features, n_clusters, settings)
@@ -47,11 +49,17 @@ def fit(problem: Problem, **given: Any) -> Fitted:
         return inputs.classified(classifier, reliable_share=reliable.float().mean().item())
 
 
-def pseudo_labels(probabilities: Tensor, features: Tensor) -> tuple[Tensor, Tensor]:
-    """Samples and a label for each. Every cluster takes those nearest to its prototype."""
+def pseudo_labels(probabilities: Tensor, features: Tensor, equal: bool) -> tuple[Tensor, Tensor]:
+    """Samples, and a label for each.
+
+    If `equal`, each prototype takes as many as any other. Otherwise each sample takes a prototype.
+    """
     n_samples, n_clusters = probabilities.shape
     count = max(n_samples // n_clusters, 1)
     prototypes = features[probabilities.T.topk(max(count // 2, 1)).indices].mean(dim=1)
+    if not equal:
+        nearest = torch.cdist(features, prototypes).argmin(dim=1)
+        return torch.arange(n_samples, device=nearest.device), nearest
     chosen = (prototypes @ features.T).topk(count).indices
     return chosen.flatten(), torch.arange(chosen.numel(), device=chosen.device) // count
 
@@ -76,13 +84,23 @@ def best_head(
 
     @torch.no_grad()
     def lessons(codes: Tensor, own: Tensor) -> list[tuple[Tensor, Tensor]]:
-        return [pseudo_labels(head(codes).softmax(dim=1), own) for head in heads]
+        return [
+            pseudo_labels(head(codes).softmax(dim=1), own, settings.equal_sizes) for head in heads
+        ]
 
-    def epoch(_: int) -> Iterator[Losses]:
+    def first_lesson(own: Tensor) -> tuple[Tensor, Tensor]:
+        labels = kmeans(own.cpu().numpy(), n_clusters, trainer.rng, KMEANS_STARTS)[0]
+        return torch.arange(len(own), device=own.device), trainer.tensor(labels)
+
+    def epoch(number: int) -> Iterator[Losses]:
+        first = [first_lesson(features) for _ in heads if settings.warm_start and number == 0]
         n_pools = max(round(len(inputs) / settings.pool_size), 1)
         for pool in trainer.batches(len(inputs), len(inputs) // n_pools, n_pools):
             weak, strong = (trainer.outputs(encoder, v(pool)) for v in (views.weak, views.strong))
-            taught = lessons(weak, features[pool])
+            if first:
+                taught = [(chosen[: len(pool)], labels[pool]) for chosen, labels in first]
+            else:
+                taught = lessons(weak, features[pool])
             count = len(taught[0][0])
             for batch in trainer.batches(count, HEAD_BATCH, max(count // HEAD_BATCH, 1)):
                 each = [

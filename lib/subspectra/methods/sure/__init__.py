@@ -8,9 +8,9 @@ from subspectra.methods.declaration import Method, TrainingSettings
 class SureSettings(TrainingSettings):
     epochs: PositiveInt = 80
     """How many times to pass over the paired samples."""
-    batch_size: PositiveInt = 256
+    batch_size: PositiveInt = 128
     """Samples in a batch. Each is a true pair, and a negative of every other."""
-    learning_rate: PositiveFloat = 1e-3
+    learning_rate: PositiveFloat = 3e-3
     """Of Adam."""
     hidden_size: PositiveInt = 1024
     """The units in each of the three hidden layers of every encoder and decoder."""

@@ -16,7 +16,7 @@ from subspectra.blocks import Step
 from subspectra.features.rescaling import Rescaling
 from subspectra.methods.sure import SureSettings
 from subspectra.training.layers import dense
-from subspectra.training.loop import Losses, Memo, Trainer, adam, cool, descend, training
+from subspectra.training.loop import Losses, Memo, Trainer, adam, descend, training
 from subspectra.training.network import Network
 
 DROPOUT = 0.2
@@ -118,7 +118,8 @@ def _train(trainer: Trainer, model: Sure, views: list[Tensor], present: Tensor) 
     n_batches = max(MIN_BATCHES, round(n_samples / settings.batch_size))
 
     def encoded_batches() -> Iterator[tuple[list[Tensor], list[Tensor], Pairs]]:
-        for batch in trainer.batches(n_samples, max(settings.batch_size, 2), n_batches):
+        for batch in trainer.batches(n_samples, settings.batch_size, n_batches):
+            batch = batch.repeat(2) if len(batch) == 1 else batch  # for the batch statistics
             inputs = [view[batch] for view in views]
             codes = model.encode(trainer, inputs)
             yield inputs, codes, Pairs(codes, present[batch])
@@ -128,9 +129,7 @@ def _train(trainer: Trainer, model: Sure, views: list[Tensor], present: Tensor) 
     margin = max(1, round(untrained.mean(dim=0).sum().item()))
     optimizer, stage = adam(model.parameters(), settings.learning_rate), Memo(robust=False)
 
-    def epoch(number: int) -> Iterator[Losses]:
-        if ANNEAL:
-            cool(optimizer, number / settings.epochs)
+    def epoch(_: int) -> Iterator[Losses]:
         apart = []
         for inputs, codes, pairs in encoded_batches():
             losses = {
@@ -145,6 +144,3 @@ def _train(trainer: Trainer, model: Sure, views: list[Tensor], present: Tensor) 
 
     trainer.repeat("sure", settings.epochs, epoch, model, optimizer, stage)
     return margin
-
-
-ANNEAL = False

@@ -3,6 +3,7 @@
 from math import prod
 from typing import Any
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import normalize
@@ -67,10 +68,14 @@ class Embedding(nn.Module):
     def forward(self, samples: Tensor) -> Tensor:
         return self.projection(self.encoder(samples))
 
-    def kmeans(self, inputs: Inputs, n_clusters: int) -> Fitted:
-        """Clusters of the features' directions."""
+    def kmeans(self, inputs: Inputs, n_clusters: int) -> tuple[Tensor, np.ndarray]:
+        """The labels and centres of the features' directions."""
         directions = normalize(inputs.through(self), dim=1).cpu().numpy()
-        centres = kmeans(directions, n_clusters, inputs.trainer.rng)[1]
+        labels, centres = kmeans(directions, n_clusters, inputs.trainer.rng)
+        return inputs.trainer.tensor(labels), centres
+
+    def clustered(self, inputs: Inputs, n_clusters: int) -> Fitted:
+        centres = self.kmeans(inputs, n_clusters)[1]
         metric = (*inputs.metric(self.encoder, self.projection), UnitLength())
         return Fitted.around(centres, metric, details=inputs.trainer.details)
 

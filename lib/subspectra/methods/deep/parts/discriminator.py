@@ -17,7 +17,7 @@ WARM_UP_STEPS, STEPS = 100, 5
 MAX_BASIS = 30
 MAX_MEMBERS = 2  # times a cluster's mean size; a larger one is sampled
 
-Weights = Callable[[Tensor], Tensor]  # fills a tensor with the weights of mixtures
+Weights = Callable[[Tensor], Tensor]  # draws the weights of mixtures, in the shape of a tensor
 
 
 def uniform(like: Tensor) -> Tensor:
@@ -28,9 +28,39 @@ def gaussian(like: Tensor) -> Tensor:
     return nn.init.trunc_normal_(torch.empty_like(like), a=0, b=1)
 
 
-def residuals(codes: Tensor, bases: Tensor) -> Tensor:
-    """Clusters × codes, from clusters × codes × d and clusters × d × r."""
-    return (codes - codes @ bases @ bases.mT).square().sum(dim=2)
+def residuals(lengths: Tensor | float, along: Tensor, bases: Tensor) -> Tensor:
+    """‖z - UUᵀz‖², from ‖z‖² and Uᵀz (clusters × codes × r), so that no code is rebuilt."""
+    return lengths - (along * (2 * along - along @ (bases.mT @ bases))).sum(dim=2)
+
+
+def overlap(bases: Tensor) -> Tensor:
+    """Ω, whose two terms have one weight, and so are one distance from the identity."""
+    columns = bases.mT.flatten(0, 1)
+    identity = torch.eye(len(columns), device=columns.device)
+    return OVERLAP_WEIGHT * (columns @ columns.T - identity).square().sum() / len(bases)
+
+
+class Members:
+    """Each cluster's codes at unit length, as clusters × places × d. Not every place is held."""
+
+    def __init__(self, codes: Tensor, membership: Tensor) -> None:
+        count = min(int(membership.sum(dim=1).max()), MAX_MEMBERS * len(codes) // len(membership))
+        places = (membership + torch.rand_like(membership.float()) / 2).topk(count).indices
+        self.codes, self.held = normalize(codes, dim=1)[places], membership.gather(1, places)
+        self.cosines = self.codes @ self.codes.mT
+
+    def residuals(self, bases: Tensor) -> Tensor:
+        return residuals(1, self.codes @ bases, bases)[self.held]
+
+    def real_and_fake(self, bases: Tensor, weights: Weights) -> tuple[Tensor, Tensor, Tensor]:
+        """Residuals of members and of mixtures, and the weights of a mean over the best members."""
+        along, held = self.codes @ bases, self.held
+        real = residuals(1, along, bases)
+        ranks = real.detach().masked_fill(~held, torch.inf).argsort(dim=1).argsort(dim=1)
+        best = (ranks < REAL_SHARE * held.sum(dim=1, keepdim=True)).float()
+        mixing = normalize(weights(self.cosines) * held[:, None], p=1, dim=2)
+        fake = residuals((mixing @ self.cosines * mixing).sum(dim=2), mixing @ along, bases)
+        return real, fake, normalize(best, p=1, dim=1) / len(held)
 
 
 class SubspaceDiscriminator(nn.Module):
@@ -69,31 +99,33 @@ class SubspaceDiscriminator(nn.Module):
 
     def learn(self, codes: Tensor) -> Tensor:
         """Fit each cluster's best members, and not their mixtures."""
+        members = self._members(codes.detach())
         for _ in range(STEPS):
-            real, fake, shares = self._real_and_fake(codes.detach(), self.bases)
-            loss = ((real + (MARGIN - fake).relu()) * shares).sum() + self._overlap()
+            bases = self.bases
+            real, fake, shares = members.real_and_fake(bases, self.weights)
+            loss = ((real + (MARGIN - fake).relu()) * shares).sum() + overlap(bases)
             descend(self.optimizer, {"discriminator": loss})
         return loss.detach()
 
     def mixture_residual(self, codes: Tensor) -> Tensor:
         """L_adv: small if mixtures of a cluster's codes stay in its subspace."""
-        _, fake, shares = self._real_and_fake(codes, self.bases.detach())
+        _, fake, shares = self._members(codes).real_and_fake(self.bases.detach(), self.weights)
         return (fake * shares).sum()
 
     def learn_reversed(self, codes: Tensor, synthetic: Tensor) -> Tensor:
         """Fit each synthetic code by its nearest basis, and not the data's codes."""
         bases = self.bases
         fitted = self.all_residuals(synthetic.detach(), bases).amin(dim=0).mean()
-        repelled = (MARGIN - self._own_residuals(codes.detach(), bases)).relu().mean()
-        return descend(self.optimizer, {"loss": fitted + repelled + self._overlap()})["loss"]
+        repelled = (MARGIN - self._members(codes.detach()).residuals(bases)).relu().mean()
+        return descend(self.optimizer, {"loss": fitted + repelled + overlap(bases)})["loss"]
 
     def own_residual(self, codes: Tensor) -> Tensor:
-        return self._own_residuals(codes, self.bases.detach()).mean()
+        return self._members(codes).residuals(self.bases.detach()).mean()
 
     def all_residuals(self, codes: Tensor, bases: Tensor) -> Tensor:
         """Bases × codes, without a copy of the codes for each basis."""
         along = torch.einsum("nd,kdr->knr", normalize(codes, dim=1), bases)
-        return 1 - (along * (2 * along - along @ (bases.mT @ bases))).sum(dim=2)
+        return residuals(1, along, bases)
 
     @torch.no_grad()
     def relabel(self, codes: Tensor, labels: Tensor) -> None:
@@ -123,29 +155,5 @@ class SubspaceDiscriminator(nn.Module):
     def _membership(self, labels: Tensor) -> Tensor:
         return labels == torch.arange(self.n_clusters, device=labels.device)[:, None]
 
-    def _by_cluster(self, codes: Tensor) -> tuple[Tensor, Tensor]:
-        """Clusters × places × d in random order, and flags on the places that hold a member."""
-        members = self._membership(self.labels)
-        count = min(int(members.sum(dim=1).max()), MAX_MEMBERS * len(codes) // self.n_clusters)
-        places = (members + torch.rand(members.shape, device=codes.device) / 2).topk(count).indices
-        return normalize(codes, dim=1)[places], members.gather(1, places)
-
-    def _own_residuals(self, codes: Tensor, bases: Tensor) -> Tensor:
-        grouped, held = self._by_cluster(codes)
-        return residuals(grouped, bases)[held]
-
-    def _real_and_fake(self, codes: Tensor, bases: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-        """Residuals of members and of mixtures, and the weights of a mean over the best members."""
-        grouped, held = self._by_cluster(codes)
-        real = residuals(grouped, bases)
-        ranks = real.detach().masked_fill(~held, torch.inf).argsort(dim=1).argsort(dim=1)
-        best = (ranks < REAL_SHARE * held.sum(dim=1, keepdim=True)).float()
-        mixing = self.weights(real.new_empty(*real.shape, real.shape[1])) * held[:, None]
-        fake = residuals(normalize(mixing, p=1, dim=2) @ grouped, bases)
-        return real, fake, normalize(best, p=1, dim=1) / self.n_clusters
-
-    def _overlap(self) -> Tensor:
-        """Ω, whose two terms have one weight, and so are one distance from the identity."""
-        columns = self.bases.mT.flatten(0, 1)
-        identity = torch.eye(len(columns), device=columns.device)
-        return OVERLAP_WEIGHT * (columns @ columns.T - identity).square().sum() / self.n_clusters
+    def _members(self, codes: Tensor) -> Members:
+        return Members(codes, self._membership(self.labels))

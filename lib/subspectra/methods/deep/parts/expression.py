@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 
-import numpy as np
 import torch
 from scipy import sparse
 from torch import Tensor, nn
@@ -12,7 +11,7 @@ from subspectra.errors import SolverError
 from subspectra.methods.contract import Fitted, Problem
 from subspectra.methods.deep.parts.autoencoder import Autoencoder
 from subspectra.methods.deep.parts.inputs import Inputs
-from subspectra.methods.deep.settings import DscSettings, ExtraLossSettings, LabellingSettings
+from subspectra.methods.deep.settings import DscSettings, ExtraLossSettings
 from subspectra.partition.coefficients import cosine_affinity, refined_directions
 from subspectra.partition.spectral import spectral_clustering
 from subspectra.training.loop import Losses, Trainer, adam, descend
@@ -21,9 +20,9 @@ RELATIVE_WEIGHT = 100.0
 FIRST_COEFFICIENT = 1e-8
 
 
-def relative_weight(rows: Tensor) -> float:
+def relative_weight(rows: Tensor, weight: float = RELATIVE_WEIGHT) -> float:
     """A weight for squared errors in these rows that does not depend on their scale."""
-    return RELATIVE_WEIGHT / (rows.square().sum().item() / len(rows) or 1)
+    return weight / (rows.square().sum().item() / len(rows) or 1)
 
 
 def ridge_coefficients(codes: Tensor, weight: float, zero_diagonal: bool) -> Tensor:
@@ -41,25 +40,6 @@ def check_alive(codes: Tensor) -> None:
             "Training collapsed: every sample has the same code. Lower the learning_rate, and "
             "check that the samples differ."
         )
-
-
-def affinity_of(
-    coefficients: Tensor, n_clusters: int, settings: LabellingSettings, rng: np.random.Generator
-) -> sparse.csr_array:
-    if settings.labelling == "plain":
-        return sparse.csr_array(((coefficients.abs() + coefficients.abs().T) / 2).cpu().numpy())
-    # The paper's program thins each column: the uses that a sample is put to.
-    uses, rank = coefficients.T.contiguous().clone(), settings.dimension * n_clusters + 1
-    directions = refined_directions(uses, settings.keep, rank, rng, settings.unit_diagonal)
-    return cosine_affinity(directions, settings.power)
-
-
-def labels_of(
-    coefficients: Tensor, n_clusters: int, settings: LabellingSettings, rng: np.random.Generator
-) -> Tensor:
-    """From 0, and -1 for a sample that the affinity leaves out."""
-    affinity = affinity_of(coefficients, n_clusters, settings, rng)
-    return torch.tensor(spectral_clustering(affinity, n_clusters, rng)[0]).to(coefficients.device)
 
 
 @dataclass(frozen=True)
@@ -89,6 +69,7 @@ class SubspaceNet(nn.Module):
         else:
             first = codes.new_full((len(codes),) * 2, FIRST_COEFFICIENT)
         self.weight = nn.Parameter(first.contiguous())
+        self.optimizer = adam(self.parameters(), settings.learning_rate)
 
     @property
     def coefficients(self) -> Tensor:
@@ -109,7 +90,7 @@ class SubspaceNet(nn.Module):
         return Pass(codes, rebuilt, losses)
 
     def train_jointly(self) -> "SubspaceNet":
-        optimizer = adam(self.parameters(), self.settings.learning_rate)
+        optimizer = self.optimizer
 
         def step(_: int) -> list[Losses]:
             found = self.forward()
@@ -118,6 +99,12 @@ class SubspaceNet(nn.Module):
 
         self.trainer.repeat("self-expression", self.settings.steps, step, self, optimizer)
         return self
+
+    def further(self, settings) -> Optimizer:
+        if settings.fresh:
+            return adam(self.parameters(), settings.round_rate)
+        self.optimizer.param_groups[0]["lr"] = settings.round_rate
+        return self.optimizer
 
     def descend_with(
         self, optimizer: Optimizer, found: Pass, added: Losses, settings: ExtraLossSettings
@@ -141,18 +128,24 @@ class SubspaceNet(nn.Module):
         return found.recorded(added)
 
     def labels(self) -> Tensor:
-        return labels_of(
-            self.coefficients.detach(), self.n_clusters, self.settings, self.trainer.rng
-        )
+        """From 0, and -1 for a sample that the affinity leaves out."""
+        found = spectral_clustering(self._affinity(), self.n_clusters, self.trainer.rng)[0]
+        return self.trainer.tensor(found)
 
     def fitted(self, **details: object) -> Fitted:
         check_alive(self.inputs.through(self.encoder))
-        coefficients, trainer = self.coefficients.detach(), self.trainer
-        return Fitted(
-            affinity=affinity_of(coefficients, self.n_clusters, self.settings, trainer.rng),
-            metric=self.inputs.metric(self.encoder),
-            details=trainer.details | details,
-        )
+        metric = self.inputs.metric(self.encoder)
+        return Fitted(self._affinity(), metric=metric, details=self.trainer.details | details)
+
+    def _affinity(self) -> sparse.csr_array:
+        coefficients, settings = self.coefficients.detach(), self.settings
+        if settings.labelling == "plain":
+            return sparse.csr_array(((coefficients.abs() + coefficients.abs().T) / 2).cpu().numpy())
+        # The paper's program thins each column: the uses that a sample is put to.
+        uses = coefficients.T.clone(memory_format=torch.contiguous_format)
+        rank, rng = settings.dimension * self.n_clusters + 1, self.trainer.rng
+        directions = refined_directions(uses, settings.keep, rank, rng, settings.unit_diagonal)
+        return cosine_affinity(directions, settings.power)
 
 
 def _length(tensors: list[Tensor]) -> Tensor:
