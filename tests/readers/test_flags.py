@@ -44,7 +44,7 @@ def test_flags_from_variables_and_columns(views, tmp_path):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("a,b\n1,1\n1,\n0,1\n1,1\n", "holds nan"),
+        ("a,b\n1,1\n1,\n0,1\n1,1\n", "holds an empty entry"),
         ("1,1\n1,0\n", "there are 4 samples"),
         ("id,a,b\ns,1,1\nr,0,1\nq,1,0\nz,1,1\n", "lacks some of the samples' ids"),
         ("a,b\n1,1\n1,x\n0,1\n1,1\n", "needs columns of flags"),

@@ -23,8 +23,8 @@ class Rescaling(SampleStep):
         return cls(origin.astype(np.float32), (factor * (variance / found) ** 0.5).astype("f4"))
 
     @classmethod
-    def to_unit_range(cls, samples: np.ndarray) -> "Rescaling":
-        return cls(*np.array([[samples.min()], [1 / (np.ptp(samples) or 1)]], np.float32))
+    def to_range(cls, samples: np.ndarray, top: float) -> "Rescaling":
+        return cls(*np.array([[samples.min()], [top / (np.ptp(samples) or 1)]], np.float32))
 
     def apply(self, samples: np.ndarray) -> np.ndarray:
         ordered = samples if self.columns is None else samples.take(self.columns, axis=-1)

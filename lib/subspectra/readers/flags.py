@@ -9,6 +9,7 @@ from subspectra.readers.cells import read_cells
 from subspectra.readers.columns import TableColumn, find_columns
 from subspectra.readers.cubes import dense
 from subspectra.readers.formats import open_file
+from subspectra.readers.numerals import is_numeral
 from subspectra.readers.options import Sources, Table
 from subspectra.readers.raster import shape_text
 from subspectra.readers.sources import Source, expand, reading
@@ -66,7 +67,8 @@ def as_flags(values: np.ndarray, n_samples: int, source: object) -> np.ndarray:
             "Give a row of flags for each."
         )
     if len(others := array[~np.isin(array, (0, 1))]):
-        raise InputError(f"{source} holds {others[0]}. Flags are 1 or true, and 0 or false.")
+        found = "an empty entry" if others[0] != others[0] else others[0]
+        raise InputError(f"{source} holds {found}. Flags are 1 or true, and 0 or false.")
     return (array if len(array) == n_samples else array.T) != 0
 
 
@@ -83,7 +85,7 @@ def _of_table(
     if source.name and source.name != cells.sheet:
         columns = [column for column in columns if column.name.lower() == source.name.lower()]
     else:
-        columns = [column for column in columns if not _is_ids(column)]
+        columns = [column for column in columns if not _is_ids(column) and not _is_remarks(column)]
     numbers = [column.values for column in columns if column.values is not None]
     if not columns or len(numbers) < len(columns):
         raise InputError(f"{source} needs columns of flags: 1 or true, and 0 or false.")
@@ -92,6 +94,10 @@ def _of_table(
 
 def _is_ids(column: TableColumn) -> bool:
     return len(set(column.cells)) == len(column.cells) > 2
+
+
+def _is_remarks(column: TableColumn) -> bool:
+    return not any(map(is_numeral, column.cells))
 
 
 def _order(

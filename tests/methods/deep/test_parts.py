@@ -68,9 +68,9 @@ def test_descent_reaches_the_closed_form(zero_diagonal):
 
 def test_an_added_loss_gets_its_share_of_the_encoders_gradient(net):
     def gradient(share):
-        found, extra = net(), settings.ExtraLossSettings(gradient_share=share)
+        found, extra = net(), settings.ExtraLossSettings(gradient_share=share, round_rate=1e-30)
         added = {"tiny": 1e-9 * found.codes.sum()}
-        net.descend_with(adam(net.parameters(), 0), found, added, extra)
+        net.descend_with(found, added, extra)
         return torch.cat([values.grad.flatten() for values in net.encoder.parameters()])
 
     own = gradient(0)

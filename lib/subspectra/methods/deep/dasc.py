@@ -14,7 +14,6 @@ def fit(problem: Problem, **given: Any) -> Fitted:
     with training(problem.rng, problem.device, settings.mixed_precision) as trainer:
         net = SubspaceNet(problem, trainer, settings).train_jointly()
         judge = SubspaceDiscriminator.warmed_up(net, settings.basis_size, uniform)
-        optimizer = net.further(settings)
 
         def one_round(number: int) -> list[Losses]:
             found = net.forward()
@@ -22,8 +21,8 @@ def fit(problem: Problem, **given: Any) -> Fitted:
                 judge.relabel(found.codes, net.labels())
             judged = {"discriminator": judge.learn(found.codes)}
             added = {"mixtures": judge.mixture_residual(found.codes)}
-            return [{**judged, **net.descend_with(optimizer, found, added, settings)}]
+            return [{**judged, **net.descend_with(found, added, settings)}]
 
-        state = net, optimizer, judge, judge.optimizer
+        state = net, net.optimizer, judge, judge.optimizer
         trainer.repeat("adversarial", settings.rounds, one_round, *state)
         return net.fitted()

@@ -17,7 +17,6 @@ def fit(problem: Problem, **given: Any) -> Fitted:
         judge = SubspaceDiscriminator.warmed_up(net, settings.basis_size, gaussian)
         gan = InputGan(net.inputs, problem.n_clusters, settings)
         gan.warm_up(net.forward().rebuilt, judge.labels)
-        optimizer = net.further(settings)
 
         def one_round(number: int) -> list[Losses]:
             found, added = net.forward(), {}
@@ -31,8 +30,8 @@ def fit(problem: Problem, **given: Any) -> Fitted:
                 synthetic = trainer.outputs(net.encoder, gan.samples(judge.labels))
                 judged["reversed discriminator"] = judge.learn_reversed(found.codes, synthetic)
                 added["residual"] = judge.own_residual(found.codes)
-            return [{**judged, **net.descend_with(optimizer, found, added, settings)}]
+            return [{**judged, **net.descend_with(found, added, settings)}]
 
-        state = net, optimizer, judge, judge.optimizer, gan, *gan.optimizers
+        state = net, net.optimizer, judge, judge.optimizer, gan, *gan.optimizers
         trainer.repeat("adversarial", settings.rounds, one_round, *state)
         return net.fitted()

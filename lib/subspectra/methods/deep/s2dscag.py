@@ -52,7 +52,6 @@ def fit(problem: Problem, **given: Any) -> Fitted:
         layer = LabelLayer(head, n_clusters, trainer.device)
         gan = InputGan(net.inputs, n_clusters, settings)
         gan.warm_up(net.forward().rebuilt, labels)
-        optimizer = net.further(settings)
         of_head = adam(head[1:].parameters(), HEAD_RATE)
 
         def one_round(_: int) -> list[Losses]:
@@ -67,9 +66,9 @@ def fit(problem: Problem, **given: Any) -> Fitted:
             added = {"clustering": clustering}
             if settings.pair_loss:
                 added["pairs"] = pair_loss(probabilities, partition)
-            return [{**played, **taught, **net.descend_with(optimizer, found, added, settings)}]
+            return [{**played, **taught, **net.descend_with(found, added, settings)}]
 
-        state = net, optimizer, layer, of_head, gan, *gan.optimizers
+        state = net, net.optimizer, layer, of_head, gan, *gan.optimizers
         trainer.repeat("self-supervision", settings.rounds, one_round, *state)
         partition = layer(net.inputs.through(net.encoder))[2]
         return net.fitted(label_layer=partition.argmax(dim=1).tolist())

@@ -25,12 +25,14 @@ class PretrainSettings(TrainingSettings):
     """`auto` is convolutional for pictures and patches. `none` leaves the input as the code."""
     kernels: list[OddSize] = Field(default=[3, 3], min_length=1)
     """The size of each convolution, which halves the picture."""
-    channels: Channels = [16, 32]
+    channels: Channels = [16, 8]
     """The channels after each convolution."""
     hidden: Channels = [256]
     """The sizes of the dense layers before the code."""
     code_size: PositiveInt = 32
     """The size of a dense code."""
+    brightest: PositiveFloat = 1
+    """Pictures are scaled to span 0 to this. At 255, biases count for next to nothing."""
     corruption: float = Field(default=0, ge=0, lt=1)
     """The share of the inputs that is dropped in training, for a denoising autoencoder."""
     steps: Steps = 2000
@@ -55,11 +57,13 @@ class DscSettings(TrainingSettings):
     """The power γ that sharpens the affinity."""
     unit_diagonal: bool = False
     """Set the diagonal of the kept coefficients to 1, as the paper does for COIL20."""
+    relative_weight: PositiveFloat = 3
+    """The default of a and w, once divided by the mean square of a sample, and of a code."""
     reconstruction_weight: PositiveFloat | None = None
-    """The weight a, for pictures from 0 to 1. By default 100 over a sample's mean square."""
+    """The weight a of ‖X - g(CZ)‖²."""
     expression_weight: PositiveFloat | None = None
-    """The weight w of ‖Z - CZ‖². By default 100 over a code's mean square."""
-    zero_diagonal: bool = False
+    """The weight w of ‖Z - CZ‖²."""
+    zero_diagonal: bool = True
     """Forbid a sample to rebuild itself."""
     start: Literal["ridge", "constant"] = "ridge"
     """The first coefficients: the best for the pre-trained codes or, as in the paper, all tiny."""
@@ -71,8 +75,7 @@ class DscSettings(TrainingSettings):
 class ExtraLossSettings(DscSettings):
     rounds: NonNegativeInt = 40
     """Further steps with the added losses, after DSC-Net's."""
-    fresh: bool = False
-    round_rate: PositiveFloat = 1e-4
+    round_rate: PositiveFloat = 2e-4
     """The step size in those rounds."""
     gradient_share: NonNegativeFloat = 0.3
     """The size η of the added losses' gradient in the encoder, beside 1 for DSC-Net's loss."""
@@ -95,15 +98,11 @@ class GanSettings(ExtraLossSettings):
 
 
 class DscDagSettings(GanSettings, DascSettings):
-    zero_diagonal: bool = True
-    """Forbid a sample to rebuild itself."""
     phases: list[Literal["mixtures", "synthetic"]] = ["mixtures", "synthetic"]
     """The subspace discriminator's games: against mixed codes, and against generated ones."""
 
 
 class S2DscAgSettings(GanSettings):
-    zero_diagonal: bool = True
-    """Forbid a sample to rebuild itself."""
     pair_loss: bool = True
     """Make the label features' similarities agree with their partition."""
     synthetic: bool = True
@@ -155,8 +154,8 @@ class ContrastiveSettings(EmbedSettings):
     """The weight of the loss between samples."""
     cluster_weight: NonNegativeFloat = 1.0
     """The weight of the loss between clusters. At 0, labels are k-means of the features."""
-    balance_weight: NonNegativeFloat = 1.0
-    """How hard clusters are pushed towards equal sizes."""
+    balance_weight: NonNegativeFloat = 0.1
+    """How hard clusters are pushed towards equal sizes. The paper has 1."""
     augment: bool = True
     """`false` shows the same sample twice, as an ablation."""
 
@@ -174,8 +173,8 @@ class SpiceSettings(AugmentedSettings):
     """Give every cluster as many pseudo-labels, as the paper does. That splits large classes."""
     pool_size: PositiveInt = 5000
     """The samples M among which prototypes and pseudo-labels are chosen."""
-    steps: Steps = 800
-    learning_rate: Rate = 0.03
+    steps: Steps = 400
+    learning_rate: Rate = 0.01
 
 
 class RucSettings(AugmentedSettings):

@@ -40,7 +40,7 @@ class Autoencoder(nn.Module):
 def pretrain(problem: Problem, **given: Any) -> Pretrained:
     settings = PretrainSettings(**given)
     with training(problem.rng, problem.device, settings.mixed_precision) as trainer:
-        inputs = Inputs.of(problem, trainer)
+        inputs = Inputs.of(problem, trainer, settings.brightest)
         network = inputs.placed(Autoencoder(inputs.shape, settings))
         corrupt = [Dropout(settings.corruption)] if settings.corruption else []
         whole = nn.Sequential(*corrupt, network.encoder, network.decoder)

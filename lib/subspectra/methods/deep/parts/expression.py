@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import torch
 from scipy import sparse
 from torch import Tensor, nn
-from torch.optim import Optimizer
 
 from subspectra.errors import SolverError
 from subspectra.methods.contract import Fitted, Problem
@@ -16,11 +15,10 @@ from subspectra.partition.coefficients import cosine_affinity, refined_direction
 from subspectra.partition.spectral import spectral_clustering
 from subspectra.training.loop import Losses, Trainer, adam, descend
 
-RELATIVE_WEIGHT = 100.0
 FIRST_COEFFICIENT = 1e-8
 
 
-def relative_weight(rows: Tensor, weight: float = RELATIVE_WEIGHT) -> float:
+def relative_weight(rows: Tensor, weight: float) -> float:
     """A weight for squared errors in these rows that does not depend on their scale."""
     return weight / (rows.square().sum().item() / len(rows) or 1)
 
@@ -62,8 +60,9 @@ class SubspaceNet(nn.Module):
         self.encoder, self.decoder = autoencoder.encoder, autoencoder.decoder
         codes = self.inputs.through(self.encoder)
         check_alive(codes)
-        self.a = settings.reconstruction_weight or relative_weight(self.inputs.values)
-        self.w = settings.expression_weight or relative_weight(codes)
+        relative = settings.relative_weight
+        self.a = settings.reconstruction_weight or relative_weight(self.inputs.values, relative)
+        self.w = settings.expression_weight or relative_weight(codes, relative)
         if settings.start == "ridge":
             first = ridge_coefficients(codes, self.w, settings.zero_diagonal)
         else:
@@ -90,24 +89,16 @@ class SubspaceNet(nn.Module):
         return Pass(codes, rebuilt, losses)
 
     def train_jointly(self) -> "SubspaceNet":
-        optimizer = self.optimizer
-
         def step(_: int) -> list[Losses]:
             found = self.forward()
-            descend(optimizer, found.losses)
+            descend(self.optimizer, found.losses)
             return [found.recorded({})]
 
-        self.trainer.repeat("self-expression", self.settings.steps, step, self, optimizer)
+        self.trainer.repeat("self-expression", self.settings.steps, step, self, self.optimizer)
         return self
 
-    def further(self, settings) -> Optimizer:
-        if settings.fresh:
-            return adam(self.parameters(), settings.round_rate)
-        self.optimizer.param_groups[0]["lr"] = settings.round_rate
-        return self.optimizer
-
     def descend_with(
-        self, optimizer: Optimizer, found: Pass, added: Losses, settings: ExtraLossSettings
+        self, found: Pass, added: Losses, settings: ExtraLossSettings
     ) -> Losses:
         """One step on DSC-Net's loss and added ones, weighed so that the encoder feels them."""
         encoder = list(self.encoder.parameters())
@@ -115,7 +106,9 @@ class SubspaceNet(nn.Module):
         pulls = []
         if encoder and extra.requires_grad:
             pulls = list(torch.autograd.grad(extra, encoder, retain_graph=True))
-        optimizer.zero_grad()
+        # A new optimiser's first steps would move every coefficient by the whole rate.
+        self.optimizer.param_groups[0]["lr"] = settings.round_rate
+        self.optimizer.zero_grad()
         torch.stack(list(found.losses.values())).sum().backward()
         if pulls:
             own = [values.grad for values in encoder if values.grad is not None]
@@ -124,7 +117,7 @@ class SubspaceNet(nn.Module):
                 weight = settings.gradient_share * _length(own) / _length(pulls).clamp(min=1e-30)
             for gradient, pull in zip(own, pulls, strict=True):
                 gradient += weight * pull
-        optimizer.step()
+        self.optimizer.step()
         return found.recorded(added)
 
     def labels(self) -> Tensor:

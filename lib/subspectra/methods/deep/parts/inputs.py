@@ -19,7 +19,7 @@ from subspectra.views.joined import split_views
 
 @dataclass(frozen=True)
 class Inputs:
-    """Pictures span 0 to 1. Patches and vectors are centred, with a mean variance of 1."""
+    """Pictures span 0 to `brightest`. Patches and vectors are centred, with a mean variance of 1."""
 
     trainer: Trainer
     values: Tensor
@@ -27,7 +27,9 @@ class Inputs:
     picture: Picture | None
 
     @classmethod
-    def of(cls, problem: Problem, trainer: Trainer) -> "Inputs":
+    def of(cls, problem: Problem, trainer: Trainer, brightest: float = 1) -> "Inputs":
+        if problem.pretrained:
+            brightest = problem.pretrained.settings.get("brightest", brightest)
         samples, picture = problem.samples, problem.picture
         shape: Shape = (samples.shape[1],)
         if picture:
@@ -36,7 +38,7 @@ class Inputs:
             views = split_views(np.arange(samples.shape[1]), problem.widths)
             columns = np.hstack([view.reshape(n_pixels, -1) for view in views]).ravel()
         if picture and not problem.on_grid:
-            scaling = Rescaling.to_unit_range(samples)
+            scaling = Rescaling.to_range(samples, brightest)
         elif picture:  # all of a patch's pixels alike, or turning it would change them
             pixels = Rescaling.to_variance(samples[:, columns].reshape(-1, shape[0]), 1, False)
             scaling = Rescaling(np.tile(pixels.origin, n_pixels), np.tile(pixels.factor, n_pixels))
