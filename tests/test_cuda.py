@@ -42,8 +42,10 @@ def compare(data, method, least=0.9, **settings):
 @pytest.mark.parametrize("kind", DATA)
 @pytest.mark.parametrize("method", METHODS)
 def test_each_method_agrees_with_the_cpu_and_with_itself(method, kind):
-    patches = {"features": {"patch_size": 3}} if kind == "scene" and method != "auto" else {}
-    used = compare(DATA[kind], method, 0.85 if method in brief.BRIEF else 0.99, **patches)
+    # Self-expression would take the patches along each edge for a subspace, and not the bars.
+    size = 3 if kind == "scene" and method in {"egcsc", "dec", "cc", "spice"} else 1
+    least = 0.85 if method in brief.BRIEF else 0.99
+    used = compare(DATA[kind], method, least, features={"patch_size": size})
     assert used == (method != "kmeans" and (method, kind) != ("auto", "scene"))
 
 

@@ -88,6 +88,7 @@ runs:
 
   dec: &usps {datasets: [usps], method: dec, features: *shuffled}
   dec_kmeans: {<<: *usps, fit: {steps: 0}}
+  dec_as_published: {<<: *usps, fit: {code_spread: null, learning_rate: 0.01}}
   dec_ruc: {<<: *usps, refine: ruc}
   cc: {<<: *usps, method: cc}
   cc_as_published:

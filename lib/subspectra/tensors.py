@@ -26,6 +26,7 @@ def dense_tensor(array: np.ndarray, device: str) -> torch.Tensor:
 def sparse_tensor(matrix: sparse.csr_array, like: torch.Tensor) -> torch.Tensor:
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Sparse CSR tensor support is in beta")
+        warnings.filterwarnings("ignore", "Sparse invariant checks")
         starts, cols, weights = map(torch.tensor, (matrix.indptr, matrix.indices, matrix.data))
         tensor = torch.sparse_csr_tensor(
             starts, cols, weights, matrix.shape, check_invariants=False

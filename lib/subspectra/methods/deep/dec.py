@@ -37,6 +37,11 @@ def fit(problem: Problem, **given: Any) -> Fitted:
         encoder = Autoencoder.restored(problem, inputs).encoder
         codes = inputs.through(encoder)
         check_alive(codes)
+        if settings.code_spread:
+            spread = codes.var(dim=0, correction=0).mean().sqrt().item() or 1
+            for values in list(encoder.parameters())[-2:]:  # the last layer's
+                values.data *= settings.code_spread / spread
+            codes = inputs.through(encoder)
         first = kmeans(codes.cpu().numpy(), problem.n_clusters, problem.rng, KMEANS_STARTS)[1]
         centres = nn.Parameter(trainer.tensor(first))
         model = nn.ModuleList([encoder, nn.ParameterList([centres])])

@@ -110,9 +110,11 @@ class S2DscAgSettings(GanSettings):
 
 
 class DecSettings(TrainingSettings):
-    steps: Steps = 4000
+    steps: Steps = 2400
     batch_size: BatchSize = 256
-    learning_rate: Rate = 0.01
+    learning_rate: Rate = 0.002
+    code_spread: PositiveFloat | None = 0.3
+    """Scale the pre-trained codes to this deviation, so that the assignments start soft."""
     refresh_every: PositiveInt = 40
     """The steps T between new targets."""
     tolerance: Share = 0.001

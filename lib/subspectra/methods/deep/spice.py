@@ -19,7 +19,7 @@ from subspectra.partition.kmeans import kmeans
 from subspectra.training.loop import Losses, adam, descend, sgd, training
 
 HEAD_RATE, HEAD_BATCH = 5e-3, 128
-KMEANS_STARTS = 2  # for each head
+
 AGREEING = 0.9
 LABELLED_BATCH, UNLABELLED_BATCH = 32, 224
 CONFIDENT = 0.95
@@ -89,7 +89,7 @@ def best_head(
         ]
 
     def first_lesson(own: Tensor) -> tuple[Tensor, Tensor]:
-        labels = kmeans(own.cpu().numpy(), n_clusters, trainer.rng, KMEANS_STARTS)[0]
+        labels = kmeans(own.cpu().numpy(), n_clusters, trainer.rng)[0]
         return torch.arange(len(own), device=own.device), trainer.tensor(labels)
 
     def epoch(number: int) -> Iterator[Losses]:
