@@ -15,6 +15,7 @@ from subspectra.keys.code import code_key
 from subspectra.keys.inputs import fingerprints, look_at
 from subspectra.methods.registry import find_method
 from subspectra.readers.options import DataOptions
+from subspectra.readers.sources import data_paths
 from subspectra.review.edits_file import edits_in
 from subspectra.settings import Config, DatasetSettings
 
@@ -53,6 +54,7 @@ class Plan:
         needs = [*dict.fromkeys(needs), *(("export", key) for key in exports)]
         runs = [job.task for job in exports.values()]
         task = {"key": key, "runs": runs, "credits": config.credits}
+        task["config"] = config.model_dump(mode="json", exclude_unset=True)
         self.jobs["report"][key] = Job("report", tuple(needs), task)
 
     def _add_run(self, run: Run) -> None:
@@ -73,6 +75,9 @@ class Plan:
             all_files |= files
         self._add_stage_jobs(run, chain, keys)
 
+        if library := run.dataset.spectral_library:
+            for path in data_paths(DataOptions(data=library)):
+                all_files |= fingerprints(str(path))
         description = _description(run, outline, all_files)
         key = digest(keys, description, code_key("subspectra.export.run_folder"))
         task = {"key": key, "folder": run.folder, "stages": keys, "description": description}
@@ -96,6 +101,8 @@ class Plan:
             files = fingerprints(dataset.must_link) | (self._files(known, "truth") if known else {})
             encoding = dataset.table.encoding
             return {"pairs": dataset.must_link, "known": known, "encoding": encoding}, files
+        if stage == "preview":
+            return {"composite_nm": dataset.composite_nm}, {}
         return {}, {}
 
     def _files(self, options: Mapping[str, Any], role: str) -> dict[str, str]:

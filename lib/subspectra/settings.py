@@ -13,6 +13,7 @@ from pydantic import (
     model_validator,
 )
 
+from subspectra.export.options import Presentation
 from subspectra.methods.declaration import OddSize
 from subspectra.methods.registry import DEFAULT_METHOD
 from subspectra.readers.options import DataOptions, SourceText, root_source
@@ -87,11 +88,11 @@ class Preparation(Strict):
     """Scale each spectrum to length 1, or to mean 0 and standard deviation 1."""
 
 
-class DatasetSettings(Preparation, DataOptions):
+class DatasetSettings(Presentation, Preparation, DataOptions):
     def rooted(self, base: Path) -> Self:
         sources = {
             key: root_source(s, base)
-            for key in ("white", "dark", "must_link", "known_labels")
+            for key in ("white", "dark", "must_link", "known_labels", "spectral_library")
             if (s := getattr(self, key))
         }
         return super().rooted(base).model_copy(update=sources)

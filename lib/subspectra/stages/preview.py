@@ -1,5 +1,7 @@
 """A picture of the scene, and which sample each of its pixels shows."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from subspectra.dataset import Dataset, View
@@ -19,7 +21,7 @@ class Preview(Record):
     dropped: dict[str, dict[str, tuple[int, ...]]]  # view → reason → bands
 
 
-def run(ingest: Dataset, clean: Cleaned) -> Preview:
+def run(ingest: Dataset, clean: Cleaned, composite_nm: Sequence[float] | None = None) -> Preview:
     data = clean.physical(ingest).first_only()
     dropped = {name: bands.dropped for name, bands in clean.recipe.bands.items() if bands.dropped}
     if not data.grids:
@@ -27,7 +29,7 @@ def run(ingest: Dataset, clean: Cleaned) -> Preview:
     shown = sample_canvas(data.grids)
     shown[~data.mask[shown]] = -1
     visible = shown >= 0
-    columns, caption = _colour_bands(data.first)
+    columns, caption = _colour_bands(data.first, composite_nm or TRUE_COLOUR_NM)
     composite = np.zeros((*shown.shape, 4), np.uint8)
     if visible.any():
         colours = data.take_anywhere(shown[visible], columns)
@@ -37,11 +39,11 @@ def run(ingest: Dataset, clean: Cleaned) -> Preview:
     return Preview(shown, composite, caption, dropped)
 
 
-def _colour_bands(view: View) -> tuple[np.ndarray, str]:
+def _colour_bands(view: View, wanted_nm: Sequence[float]) -> tuple[np.ndarray, str]:
     spread = (np.array([0.75, 0.45, 0.1]) * view.n_features).astype(int)
     if view.wavelengths_nm is None:
         return spread, "False colour: bands {}, {} and {}".format(*view.positions[spread])
-    misses = np.abs(view.wavelengths_nm[:, None] - TRUE_COLOUR_NM)
+    misses = np.abs(view.wavelengths_nm[:, None] - np.array(wanted_nm))
     true = misses.min(axis=0).max() <= MAX_OFF_NM
     columns = misses.argmin(axis=0) if true else spread
     listed = "{:.0f}, {:.0f} and {:.0f} nm".format(*view.wavelengths_nm[columns])
