@@ -1,8 +1,12 @@
 """`run.json`: what a folder of results holds, and how it was made."""
 
 import json
+import os
 import re
-from collections.abc import Mapping, Sequence
+import shutil
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -10,48 +14,91 @@ from subspectra.errors import OutputError
 from subspectra.files import write_text
 
 NAME = "run.json"
+SCRATCH = ".subspectra-partial"
 FORMAT_VERSION = 1
 OUR_NAMES = re.compile(
     r"(labels|confidence|distance)(\.tif|\.vrt|\.csv)?|(clusters|spectra|spots)\.csv|run\.json"
 )
 
 
-def read_manifest(folder: Path) -> dict[str, Any]:
+def read_manifest(folder: Path, name: str = NAME) -> dict[str, Any]:
     """Empty if the folder has none of ours."""
     try:
-        found = json.loads((folder / NAME).read_bytes())
+        found = json.loads((folder / name).read_bytes())
     except (FileNotFoundError, ValueError):
         return {}
     return found if isinstance(found, dict) and "subspectra_format" in found else {}
 
 
-def write_manifest(folder: Path, facts: Mapping[str, Any], files: Sequence[Path]) -> None:
-    """Also removes the files that an earlier manifest listed, and this one does not."""
-    names = [file.relative_to(folder).as_posix() for file in files]
-    for name in set(read_manifest(folder).get("files", [])) - set(names):
-        stale = folder / name
-        if stale.is_file() and stale.resolve().is_relative_to(folder.resolve()):
+@dataclass
+class Delivery:
+    """Files written under `scratch`, and the facts that their manifest is to state."""
+
+    scratch: Path
+    files: list[Path] = field(default_factory=list)
+    facts: dict[str, Any] = field(default_factory=dict)
+
+
+@contextmanager
+def delivering(folder: Path, name: str = NAME) -> Iterator[Delivery]:
+    """Files move into `folder` only if all were written, and none would replace a user's.
+
+    Those that the earlier manifest listed, and this one does not, are removed.
+    """
+    delivery = Delivery(folder / SCRATCH)
+    _remove(delivery.scratch)
+    delivery.scratch.mkdir(parents=True)
+    try:
+        yield delivery
+        _publish(folder, name, delivery)
+    finally:
+        _remove(delivery.scratch)
+
+
+def _publish(folder: Path, name: str, delivery: Delivery) -> None:
+    new = [file.relative_to(delivery.scratch).as_posix() for file in delivery.files]
+    earlier = read_manifest(folder, name)
+    owned = {*earlier["files"], name} if earlier else set()
+    for file in (*new, name):
+        if file not in owned and (folder / file).exists():
+            raise _not_ours(folder / file, name)
+    # Without facts, so that a half-filled folder never counts as current.
+    _write(folder / name, {}, sorted({*owned, *new} - {name}))
+    for file in owned - {*new, name}:
+        if (stale := folder / file).resolve().is_relative_to(folder.resolve()) and stale.is_file():
             stale.unlink()
-    manifest = {"subspectra_format": FORMAT_VERSION, **facts, "files": names}
-    write_text(folder / NAME, json.dumps(manifest, indent=2, ensure_ascii=False) + "\n")
+            with suppress(OSError):  # stops at the first folder that holds something
+                os.removedirs(stale.parent)
+    for file in new:
+        (folder / file).parent.mkdir(parents=True, exist_ok=True)
+        if (delivery.scratch / file).is_dir():
+            _remove(folder / file)
+        (delivery.scratch / file).replace(folder / file)
+    _write(folder / name, delivery.facts, new)
+
+
+def _write(path: Path, facts: Mapping[str, Any], files: Sequence[str]) -> None:
+    manifest = {"subspectra_format": FORMAT_VERSION, **facts, "files": files}
+    write_text(path, json.dumps(manifest, indent=2, ensure_ascii=False) + "\n")
+
+
+def _remove(folder: Path) -> None:
+    shutil.rmtree(folder, ignore_errors=True)
+
+
+def _not_ours(path: Path, manifest: str) -> OutputError:
+    return OutputError(
+        f"{path} would be overwritten, and no {manifest} shows that Subspectra wrote it. "
+        "Move it, or choose another output folder."
+    )
 
 
 def check_owned(folder: Path) -> None:
-    """Without our manifest, files with the names of ours are the user's."""
+    """Refuses before the work is done: without our manifest, such files are the user's."""
     if folder.is_dir() and not read_manifest(folder):
         for path in folder.iterdir():
             if OUR_NAMES.fullmatch(path.name):
-                raise OutputError(
-                    f"{path} would be overwritten, and no {NAME} shows that Subspectra wrote it. "
-                    "Move it, or choose another output folder."
-                )
-
-
-def withdraw(folder: Path) -> None:
-    """Mark a folder as being rewritten, so that a half-written one never counts as current."""
-    check_owned(folder)
-    earlier = read_manifest(folder)
-    write_manifest(folder, {}, [folder / name for name in earlier.get("files", [])])
+                raise _not_ours(path, NAME)
 
 
 def is_current(folder: Path, key: str) -> bool:

@@ -7,10 +7,12 @@ from tempfile import TemporaryDirectory
 from subspectra import store
 from subspectra.dataset import Dataset
 from subspectra.errors import OutputError
+from subspectra.export.findings import Findings
 from subspectra.export.run_folder import deliver
 from subspectra.manifest import check_owned, read_manifest
 from subspectra.model import load_model
 from subspectra.readers.load import read_dataset
+from subspectra.report.backdrop import Backdrop
 from subspectra.settings import DatasetSettings
 from subspectra.stages import calibrate, describe
 
@@ -34,15 +36,17 @@ def apply_model(model_path: Path, dataset: DatasetSettings, out: Path) -> str:
 
         data, cleaned, assigned = model.label(data, references, keep)
         profiles = describe.run(data, cleaned, assigned)
+        settings = dataset.model_dump(mode="json", exclude_defaults=True)
+        backdrop = Backdrop.of(cleaned.physical(data), dataset.composite_nm)
         facts = {
             "model": str(model_path.absolute()),
             "method": model.method,
-            "dataset_settings": dataset.model_dump(mode="json", exclude_defaults=True),
+            "dataset_settings": settings,
         }
-        deliver(out, facts, assigned, profiles)
+        deliver(out, facts, Findings.of(settings, data, cleaned, assigned, profiles, backdrop))
     unfamiliar = (
         f"{profiles.oddities.unfamiliar_share:.1%} of the samples are unlike what the model was "
         "fitted on. About 1% is usual."
     )
-    labels = out / read_manifest(out)["files"][0]
-    return "\n".join([*assigned.data.notes, unfamiliar, f"Labels: {labels}"])
+    written = read_manifest(out)
+    return "\n".join([*written["notes"], unfamiliar, f"Labels: {out / written['files'][0]}"])

@@ -14,6 +14,7 @@ FIRST_COLOURS = [
     "#7a4a24",
     "#f2a9c8",
 ]
+RAMP_COLOURS = ["#2b0f54", "#33508f", "#21918c", "#6ccb5f", "#fbe94a"]  # rising in lightness
 MAX_CHROMA = 0.17
 # From linear sRGB to Oklab (Ottosson, 2020), where distance follows perceived difference.
 _TO_CONES = np.array([[0.4122, 0.5363, 0.0514], [0.2119, 0.6807, 0.1074], [0.0883, 0.2817, 0.63]])
@@ -38,6 +39,14 @@ def palette(count: int) -> tuple[str, ...]:
         new = np.linalg.norm(places - _oklab(np.array(rgb(colours[-1]))), axis=1)
         distances = np.minimum(distances, new)
     return tuple(colours)
+
+
+def ramp(count: int) -> list[str]:
+    """Colours for a scale, from dark to bright."""
+    anchors = np.array([rgb(colour) for colour in RAMP_COLOURS])
+    places = np.linspace(0, len(anchors) - 1, count)
+    parts = np.column_stack([np.interp(places, range(len(anchors)), part) for part in anchors.T])
+    return ["#" + bytes(colour).hex() for colour in parts.round().astype(int).tolist()]
 
 
 def rgb(colour: str) -> tuple[int, ...]:

@@ -1,20 +1,29 @@
 """Everything that is delivered for one run and seed."""
 
 import functools
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
 from subspectra.cache import Cache
 from subspectra.export.clusters import write_cluster_tables
+from subspectra.export.envi import header_of, write_library
+from subspectra.export.environment import environment
+from subspectra.export.findings import Findings
 from subspectra.export.labels import write_labels
-from subspectra.manifest import withdraw, write_manifest
+from subspectra.export.maps import write_maps
+from subspectra.export.tables import write_table
+from subspectra.manifest import delivering
+from subspectra.metrics import Scores
 from subspectra.model import Model
-from subspectra.report.summary import SCORES
+from subspectra.report.backdrop import encoded
+from subspectra.report.diagnosis import Records, diagnose
+from subspectra.report.summary import scored_facts
 from subspectra.review.edits_file import path_for, write_blank
-from subspectra.stages.assign import Assigned
-from subspectra.stages.describe import Profiles
+
+# Writes files under the folder that it is given, and returns their paths.
+Writer = Callable[[Path], Sequence[Path]]
 
 
 def export_run(cache: Cache, task: Mapping[str, Any]) -> None:
@@ -24,68 +33,101 @@ def export_run(cache: Cache, task: Mapping[str, Any]) -> None:
     def record(stage: str) -> Any:
         return cache.get(keys[stage]) if stage in keys else None
 
-    cache.ensure(keys["preview"])  # here, where runs work side by side, and not in the report
-    clusters, choice, costs = record("cluster"), record("choose_k"), cache.costs(keys["distance"])
+    clusters = record("cluster")
+    facts = {"key": task["key"], **task["description"]}
+    facts |= _fit_facts(record, cache.costs(keys["distance"]))
+    facts["edits"] = path_for(folder, clusters.identity).name
+    found = Findings.of(
+        facts["dataset_settings"],
+        record("ingest"),
+        record("clean"),
+        record("distance"),
+        record("describe"),
+        record("preview").backdrop,
+    )
+    model = Model.of(facts["method"], record)
+    writers: list[Writer] = [
+        lambda place: [_save_model(place, model), found.exhibits.save(place)],
+    ]
+    if scores := record("evaluate"):
+        facts |= scored_facts(scores, record("truth").names)
+        writers.append(functools.partial(_write_confusion, scores=scores, classes=facts["classes"]))
+    facts |= diagnose(found, record, facts)
+    deliver(folder, facts, found, writers)
+    write_blank(folder, clusters.identity, clusters.n_clusters)
+
+
+def deliver(
+    folder: Path, facts: Mapping[str, Any], found: Findings, writers: Sequence[Writer] = ()
+) -> None:
+    """Write the files that every labelling has, then those of `writers`, and the manifest."""
+    data, legend = found.assigned.data, found.assigned.legend
+    with delivering(folder) as delivery:
+        place = delivery.scratch
+        delivery.files, notes = write_labels(place, data, legend, found.settings.polygons)
+        delivery.files += write_cluster_tables(place, data, found.portraits, found.profiles)
+        if data.grids or found.profiles.wavelengths_nm is not None:
+            write_library(library := place / "envi" / "spectra.sli", found.profiles, legend.entries)
+            delivery.files += [library, header_of(library)]
+        delivery.files += _write_pictures(place, found)
+        for writer in writers:
+            delivery.files += writer(place)
+        delivery.facts = {
+            **facts,
+            **found.facts,
+            "version": version("subspectra"),
+            "environment": environment(),
+            "notes": [*data.notes, *notes],
+        }
+
+
+def _fit_facts(record: Records, costs: Mapping[str, Mapping[str, float]]) -> dict[str, Any]:
+    clusters, choice = record("cluster"), record("choose_k")
     facts = {
-        "key": task["key"],
-        **task["description"],
         "form": clusters.form,
         "n_fitted": len(clusters.labels),
+        "n_clusters_asked": record("fit").n_clusters,
         "views": list(record("features").widths),
         "details": clusters.details,
-        "edits": path_for(folder, clusters.identity).name,
+        "warnings": clusters.notes,
         "seconds": round(sum(cost["seconds"] for cost in costs.values()), 2),
         "peak_mb": round(max(cost["peak_mb"] for cost in costs.values())),
         "stage_seconds": {stage: round(cost["seconds"], 3) for stage, cost in costs.items()},
     }
     if choice and choice.scores:
         facts |= {"k_scores": choice.scores, "k_runners_up": choice.runners_up}
-    if "evaluate" in keys:
-        facts |= _scores(record("evaluate"), record("truth").names)
-    model = Model.of(facts["method"], record)
-    deliver(folder, facts, record("distance"), record("describe"), model)
-    write_blank(folder, clusters.identity, clusters.n_clusters)
+    return facts
 
 
-def deliver(
-    folder: Path,
-    facts: Mapping[str, Any],
-    assigned: Assigned,
-    profiles: Profiles,
-    model: Model | None = None,
-) -> None:
-    withdraw(folder)
-    files = write_labels(folder, assigned.data, assigned.legend)
-    files += write_cluster_tables(folder, assigned.data, assigned.legend, profiles)
-    if model:
-        model.save(folder / "model.zarr")
-        files.append(folder / "model.zarr")
-    found = {
-        "version": version("subspectra"),
-        "n_samples": int(profiles.sizes.sum()),
-        "n_clusters": len(assigned.legend.clusters),
-        "unfamiliar_share": round(profiles.oddities.unfamiliar_share, 6),
-        "notes": assigned.data.notes,
-    }
-    write_manifest(folder, {**facts, **found}, files)
+def _write_pictures(folder: Path, found: Findings) -> Iterator[Path]:
+    exhibits, suffix = found.exhibits, found.settings.figures
+    if found.backdrop:
+        yield from write_maps(folder / "maps", exhibits.layers, found.backdrop)
+    if "sheet" in exhibits.arrays:
+        path = folder / "samples.png"
+        path.write_bytes(encoded(exhibits.arrays["sheet"], lossless=True)[1])
+        yield path
+    if suffix == "none":
+        return
+    from subspectra.export.figures import save_chart, save_map
+
+    for chart in exhibits.charts:
+        save_chart(path := folder / "figures" / f"{chart.name}.{suffix}", chart)
+        yield path
+    for layer in exhibits.layers:
+        if layer.name in {"labels", "truth"}:
+            save_map(path := folder / "figures" / f"{layer.name}.{suffix}", layer)
+            yield path
 
 
-def _scores(scores: Any, class_names: tuple[str, ...]) -> dict[str, Any]:
-    if scores is None:
-        return {}
-    classes = zip(
-        scores.classes, scores.matches, scores.class_accuracy, scores.confusion, strict=True
-    )
-    return {
-        "scores": {name: round(getattr(scores, name), 6) for name in SCORES},
-        "classes": [
-            {
-                "number": int(number),
-                "name": class_names[number - 1],
-                "n_samples": int(counts.sum()),
-                "cluster": int(scores.clusters[match]) if match >= 0 else None,
-                "accuracy": round(float(accuracy), 6),
-            }
-            for number, match, accuracy, counts in classes
-        ],
-    }
+def _save_model(folder: Path, model: Model) -> Path:
+    model.save(path := folder / "model.zarr")
+    return path
+
+
+def _write_confusion(
+    folder: Path, scores: Scores, classes: Sequence[Mapping[str, Any]]
+) -> list[Path]:
+    rows = ([c["name"], *row] for c, row in zip(classes, scores.confusion.tolist(), strict=True))
+    write_table(path := folder / "confusion.csv", ["class", *map(str, scores.clusters)], rows)
+    return [path]

@@ -1,44 +1,140 @@
-"""`report.html`: one file that needs no network."""
+"""`report.html`: one file that needs no network, built from the runs' folders alone."""
 
 import json
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from itertools import combinations
+from dataclasses import dataclass
+from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+import plotly
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from subspectra.cache import Cache
-from subspectra.export.clusters import pixel_hectares
-from subspectra.export.palette import palette
 from subspectra.files import write_text
 from subspectra.manifest import read_manifest
-from subspectra.metrics import score
-from subspectra.partition.nearest import CONFIDENCE, LABEL
-from subspectra.report import figures
-from subspectra.report.summary import SCORES, write_summary
-from subspectra.review.legend import Legend
-from subspectra.review.typicality import DISTANCE
+from subspectra.methods.baselines import KMEANS
+from subspectra.report import side_files, tables, trust
+from subspectra.report.charts import HEAT_COLOURS, Chart, as_json
+from subspectra.report.comparison import Row, compare, grouped
+from subspectra.report.exhibits import Stored
+from subspectra.report.payload import Payload, data_uri, packed, thumbnail
+from subspectra.report.summary import write_summary
+from subspectra.report.sweeps import sweep_charts
 from subspectra.wording import as_ranges
-
-N_SPOTS_SHOWN = 10
 
 Task = Mapping[str, Any]
 
 
+@dataclass
+class RunView:
+    """A run, shown by its most typical seed."""
+
+    anchor: str
+    row: Row
+    exhibits: dict[str, Any]
+    charts_part: str
+    thumbnail: str | None = None
+    strips: Sequence[str] = ()  # sample pictures of each cluster
+
+    @property
+    def map(self) -> dict[str, Any]:
+        return {key: self.exhibits[key] for key in ("canvas", "layers", "composites")}
+
+
+@dataclass
+class DatasetView:
+    anchor: str
+    name: str
+    rows: Sequence[Row]
+    runs: Sequence[RunView]
+    charts: Sequence[Chart]
+    charts_part: str
+
+
 def write_report(cache: Cache, task: Task) -> None:
-    output = cache.folders.output
+    """`task` may list "failures", each with a dataset, a run and a message, beside its "runs"."""
+    output, payload = cache.folders.output, Payload()
     manifests = {run["folder"]: read_manifest(output / run["folder"]) for run in task["runs"]}
-    grouped: dict[str, dict[str, list[Task]]] = defaultdict(lambda: defaultdict(list))
-    for run in task["runs"]:
-        facts = manifests[run["folder"]]
-        grouped[facts["dataset"]][facts["run"]].append({**run, **facts})
-    datasets = {
-        dataset: [_run(cache, seeds) for seeds in runs.values()]
-        for dataset, runs in grouped.items()
+    seeds = ({**facts, "folder": folder} for folder, facts in manifests.items())
+    datasets = [
+        _dataset(f"d{number}", name, own, output, payload)
+        for number, (name, own) in enumerate(grouped(seeds, lambda s: s["dataset"]).items(), 1)
+    ]
+    payload.settle()
+    config = side_files.config_text(task["config"]) if "config" in task else ""
+    rows, charts = ({d.name: getattr(d, part) for d in datasets} for part in ("rows", "charts"))
+    table_files = side_files.write_side_files(output, rows, charts, config)
+    every_row = [row for dataset in datasets for row in dataset.rows]
+    citations = [KMEANS.citation if r.is_added else r.typical["citation"] for r in every_row]
+    library = (files(plotly) / "package_data" / "plotly.min.js").read_bytes() if datasets else b""
+    page = (
+        _templates()
+        .get_template("page.html")
+        .render(
+            key=task["key"],
+            datasets=datasets,
+            every_row=every_row,
+            failures=_failures(task.get("failures", ())),
+            citations=[*filter(None, dict.fromkeys(citations))],
+            environments=[
+                *{str(f["environment"]): f["environment"] for f in manifests.values()}.values()
+            ],
+            config=config,
+            table_files=table_files,
+            credits=task.get("credits", ""),
+            library_part=payload.add(packed(library)),
+            parts=payload.parts,
+        )
+    )
+    write_summary(output / "summary.csv", manifests)
+    write_text(output / "report.html", page)
+
+
+def _dataset(
+    anchor: str, name: str, seeds: Sequence[Task], output: Path, payload: Payload
+) -> DatasetView:
+    rows, agreement = compare(seeds, output)
+    charts = [*sweep_charts(rows), *filter(None, [agreement])]
+    runs = [
+        _run(f"{anchor}r{number}", row, Stored(output / row.typical["folder"]), payload)
+        for number, row in enumerate(rows, 1)
+        if not row.is_added
+    ]
+    part = payload.add_json({chart.name: as_json(chart) for chart in charts})
+    return DatasetView(anchor, name, rows, runs, charts, part)
+
+
+def _run(anchor: str, row: Row, stored: Stored, payload: Payload) -> RunView:
+    exhibits = stored.facts()
+    view = RunView(anchor, row, exhibits, payload.add_json(exhibits["charts"]))
+    exhibits["charts"] = {
+        name: {key: chart[key] for key in ("name", "title", "caption")}
+        for name, chart in exhibits["charts"].items()
     }
+    if layers := exhibits["layers"]:
+        view.thumbnail = thumbnail(stored, layers[0])
+        payload.want_layers(stored, layers)
+        for composite in exhibits["composites"]:
+            payload.want_composite(stored.folder / "maps" / composite["name"], composite)
+    if row.typical["data"]["kind"] == "images":
+        strips = np.split(stored.array("sheet"), len(exhibits["clusters"]))
+        view.strips = [data_uri(strip) for strip in strips]
+    return view
+
+
+def _failures(failures: Sequence[Task]) -> list[dict[str, Any]]:
+    """A bad scene fails all of its runs alike, and is listed once."""
+    causes = grouped(failures, lambda failure: (failure["dataset"], failure["message"]))
+    return [
+        {"dataset": dataset, "message": message, "runs": [*dict.fromkeys(f["run"] for f in own)]}
+        for (dataset, message), own in causes.items()
+    ]
+
+
+def _templates() -> Environment:
+    """Templates are named page.*, which makes them part of this module's key."""
     templates = Environment(
         loader=FileSystemLoader(Path(__file__).parent),
         autoescape=True,
@@ -46,83 +142,19 @@ def write_report(cache: Cache, task: Task) -> None:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    page = templates.get_template("page.html").render(
-        key=task["key"], datasets=datasets, score_names=SCORES, credits=task["credits"]
-    )
-    write_summary(output / "summary.csv", manifests)
-    write_text(output / "report.html", page)
-
-
-def _run(cache: Cache, seeds: Sequence[Task]) -> dict[str, Any]:
-    """All that the page shows of a run: figures over all seeds, and the most typical in full."""
-    preview = cache.get(seeds[0]["stages"]["preview"])
-    on_grid = bool(preview.shown.size)
-    assignments = [cache.get(seed["stages"]["distance"]) for seed in seeds]
-    shown = preview.shown if on_grid else np.arange(assignments[0].data.n_samples)
-    assigned = [assignment.data.take_anywhere(shown) for assignment in assignments]
-    typical = _most_typical([values[..., LABEL] for values in assigned])
-    facts, keys = seeds[typical], seeds[typical]["stages"]
-    profiles = cache.get(keys["describe"])
-    legend, data = assignments[typical].legend, assignments[typical].data
-    class_colours = _class_colours(facts, legend)
-    measures = [seed.get("scores", {}) | {"seconds": seed["seconds"]} for seed in seeds]
-
-    maps = {}
-    if on_grid:
-        labels = assigned[typical][..., LABEL].astype(int)
-        maps[preview.caption] = figures.picture(preview.composite)
-        maps["Clusters"] = figures.label_picture(labels, legend.colours)
-        if "classes" in facts:
-            truth = cache.get(keys["truth"]).labels[shown] * (shown >= 0)
-            maps["Truth, in the colours of the matching clusters"] = figures.label_picture(
-                truth, class_colours
-            )
-        for caption, values in {
-            "Confidence: white is sure": assigned[typical][..., CONFIDENCE],
-            "Distance from the cluster: white is 2 or more": assigned[typical][..., DISTANCE] / 2,
-        }.items():
-            maps[caption] = figures.grey_picture(values, labels > 0)
-    settings = {
-        key: facts[key] for key in ("dataset_settings", "run_settings", "stage_seconds", "inputs")
+    templates.filters |= {
+        "ranges": as_ranges,
+        "top_folder": lambda name: name.partition("/")[0] * ("/" in name),
+        "thousands": "{:,}".format,
+        "pretty": lambda value: json.dumps(value, indent=2, ensure_ascii=False),
     }
-    return {
-        **facts,
-        "n_seeds": len(seeds),
-        "spread": {
-            name: (np.mean(values := [m[name] for m in measures]), np.std(values))
-            for name in measures[0]
-        },
-        "peak_mb": max(seed["peak_mb"] for seed in seeds),
-        "on_grid": on_grid,
-        "maps": maps,
-        "spectra": figures.spectra_chart(profiles, [*legend.colours.values()], on_grid),
-        "k_chart": "k_scores" in facts and figures.k_chart(facts["k_scores"]),
-        "pixel_hectares": pixel_hectares(data),
-        "spots": profiles.oddities.spots[:N_SPOTS_SHOWN],
-        "sample_ids": data.sample_ids,
-        "several_tiles": sum(len(grid.tiles) for grid in data.grids) > 1,
-        "clusters": list(zip(legend.entries, profiles.sizes.tolist(), strict=True)),
-        "class_colours": class_colours,
-        "dropped": {
-            view: {reason: as_ranges(bands) for reason, bands in reasons.items()}
-            for view, reasons in preview.dropped.items()
-        },
-        "settings": json.dumps(settings, indent=2, ensure_ascii=False),
+    templates.globals |= {
+        "headings": tables.HEADINGS,
+        "digits": tables.digits,
+        "measures_in": tables.measures_in,
+        "evidence": trust.EVIDENCE,
+        "side_folder": side_files.FOLDER,
+        "config_name": side_files.CONFIG,
+        "heat_colours": HEAT_COLOURS,
     }
-
-
-def _most_typical(labellings: Sequence[np.ndarray]) -> int:
-    """The one that agrees best with the others, by ARI. The truth plays no part."""
-    agreement = np.zeros(len(labellings))
-    for first, second in combinations(range(len(labellings)), 2):
-        if (labelled := labellings[first] > 0).any():
-            pair = labellings[first][labelled], labellings[second][labelled]
-            agreement[[first, second]] += score(*pair).ari
-    return int(agreement.argmax())
-
-
-def _class_colours(facts: Task, legend: Legend) -> dict[int, str]:
-    """A class takes its cluster's colour, or one that no cluster has."""
-    classes, last = facts.get("classes", []), legend.clusters[-1].number
-    spare = iter(palette(last + len(classes))[last:])
-    return {c["number"]: legend.colours.get(c["cluster"]) or next(spare) for c in classes}
+    return templates

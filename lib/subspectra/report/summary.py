@@ -1,10 +1,13 @@
 """`summary.csv`: a row for each dataset, run and seed."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from subspectra.export.tables import FORMULA_STARTS, write_table
+
+if TYPE_CHECKING:
+    from subspectra.metrics import Scores
 
 SCORES = ("oa", "aa", "kappa", "nmi", "ari", "purity")
 COLUMNS = (
@@ -12,6 +15,26 @@ COLUMNS = (
     *SCORES,
     *("seconds", "peak_mb", "labels"),
 )
+
+
+def scored_facts(scores: "Scores", class_names: Sequence[str]) -> dict[str, Any]:
+    """Scores as `run.json` states them."""
+    classes = zip(
+        scores.classes, scores.matches, scores.class_accuracy, scores.confusion, strict=True
+    )
+    return {
+        "scores": {name: round(getattr(scores, name), 6) for name in SCORES},
+        "classes": [
+            {
+                "number": int(number),
+                "name": class_names[number - 1],
+                "n_samples": int(counts.sum()),
+                "cluster": int(scores.clusters[match]) if match >= 0 else None,
+                "accuracy": round(float(accuracy), 6),
+            }
+            for number, match, accuracy, counts in classes
+        ],
+    }
 
 
 def write_summary(path: Path, manifests: Mapping[str, Mapping[str, Any]]) -> None:

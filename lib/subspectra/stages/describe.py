@@ -1,4 +1,6 @@
-"""The size and mean spectrum of each cluster, and the most unusual spots."""
+"""The size, mean spectrum and spread of each cluster, and the most unusual spots."""
+
+from functools import reduce
 
 import numpy as np
 
@@ -17,6 +19,7 @@ class Profiles(Record):
 
     sizes: np.ndarray
     means: np.ndarray
+    deviations: np.ndarray  # standard deviations
     bands: np.ndarray
     wavelengths_nm: np.ndarray | None
     oddities: Oddities
@@ -27,16 +30,23 @@ def run(ingest: Dataset, clean: Cleaned, distance: Assigned) -> Profiles:
     labels, n_rows = labels_of(distance.data), len(legend.entries) + 1
     origin = data.take(np.array([data.mask.argmax()]))[0]  # keeps the float32 sums small
 
-    def sums(block: Block) -> np.ndarray:
-        members = membership(legend.places(labels[block.span.samples]), n_rows)
-        counts = np.bincount(members.indices, minlength=n_rows)
-        return np.column_stack([counts, members @ (block.flat - origin)])[1:]
+    def moments(block: Block) -> np.ndarray:
+        places = legend.places(labels[block.span.samples])
+        members, offsets = membership(places, n_rows), block.flat - origin
+        counts = np.bincount(places, minlength=n_rows)[:, None].astype(float)
+        sums = members @ offsets
+        # Around the block's own means: squares around the origin would drown a small spread.
+        means = sums / counts.clip(1)
+        offsets -= means.astype(offsets.dtype)[places]
+        squares = members @ np.square(offsets, out=offsets) + counts * means**2
+        return np.stack(np.broadcast_arrays(counts, sums, squares))[:, 1:]
 
-    totals = np.sum(list(data.scan(sums)), axis=0)
-    sizes = totals[:, 0].astype(int)
+    counts, sums, squares = reduce(np.add, data.scan(moments))
+    means, mean_squares = (total / np.where(counts, counts, np.nan) for total in (sums, squares))
     return Profiles(
-        sizes,
-        totals[:, 1:] / np.where(sizes, sizes, np.nan)[:, None] + origin,
+        counts[:, 0].astype(int),
+        means + origin,
+        np.sqrt((mean_squares - means**2).clip(0)),
         data.first.positions,
         data.first.wavelengths_nm,
         Oddities.of(distance.data),
