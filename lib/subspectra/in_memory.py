@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from subspectra.chain import Link, Outline, build_chain
+from subspectra.chain import Link, Outline, build_chain, standing_for
 from subspectra.cleaning.calibration import References
 from subspectra.dataset import Dataset, Truth
 from subspectra.errors import SettingsError
@@ -40,7 +40,7 @@ class Records:
         has_links = must_link is not None or known_labels is not None
         # The chain only needs to know that there are such inputs.
         own |= {"white": references and "given", "must_link": "given" if has_links else None}
-        outline = Outline(bool(data.grids), data.n_samples, truth is not None)
+        outline = Outline(bool(data.grids), data.n_samples, len(data.views), truth is not None)
         chain = build_chain(outline, checked(Preparation, own), rest, seed, drop_noisy, edits={})
         if "link" in chain:
             chain["link"] = chain["link"].changed(pairs=must_link, known=known_labels)
@@ -50,9 +50,12 @@ class Records:
 
     def __getitem__(self, stage: str) -> Any:
         """None for a stage that the run does not have."""
+        return self._own(standing_for(stage, self.chain))
+
+    def _own(self, stage: str) -> Any:
         if stage in self.chain and stage not in self._records:
             link = self.chain[stage]
-            parents = {name: self[parent] for name, parent in link.parents.items()}
+            parents = {name: self._own(parent) for name, parent in link.parents.items()}
             record = resolve_name(f"subspectra.stages.{stage}:run")(**parents, **link.settings)
             if isinstance(getattr(record, "data", None), Dataset):
                 record = replace(record, data=computed(record.data))
