@@ -41,10 +41,7 @@ class Delivery:
 
 @contextmanager
 def delivering(folder: Path, name: str = NAME) -> Iterator[Delivery]:
-    """Files move into `folder` only if all were written, and none would replace a user's.
-
-    Those that the earlier manifest listed, and this one does not, are removed.
-    """
+    """Files move into `folder` only if all were written, and none would replace a user's."""
     delivery = Delivery(folder / SCRATCH)
     _remove(delivery.scratch)
     delivery.scratch.mkdir(parents=True)
@@ -56,30 +53,35 @@ def delivering(folder: Path, name: str = NAME) -> Iterator[Delivery]:
 
 
 def _publish(folder: Path, name: str, delivery: Delivery) -> None:
-    new = [file.relative_to(delivery.scratch).as_posix() for file in delivery.files]
+    moves = {folder / file.relative_to(delivery.scratch): file for file in delivery.files}
     earlier = read_manifest(folder, name)
-    owned = {*earlier["files"], name} if earlier else set()
-    for file in (*new, name):
-        if file not in owned and (folder / file).exists():
-            raise _not_ours(folder / file, name)
+    owned = {folder / file for file in (*earlier["files"], name)} if earlier else set()
+    for path in (*moves, folder / name):
+        if path not in owned and os.path.lexists(path):
+            raise _not_ours(path, name)
     # Without facts, so that a half-filled folder never counts as current.
-    _write(folder / name, {}, sorted({*owned, *new} - {name}))
-    for file in owned - {*new, name}:
-        if (stale := folder / file).resolve().is_relative_to(folder.resolve()) and stale.is_file():
+    write_manifest(folder, {}, [*moves], name)
+    for path, written in moves.items():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        if written.is_dir():
+            _remove(path)
+        written.replace(path)
+    write_manifest(folder, delivery.facts, [*moves], name)
+
+
+def write_manifest(
+    folder: Path, facts: Mapping[str, Any], files: Sequence[Path], name: str = NAME
+) -> None:
+    """Also removes the files that an earlier manifest listed, and this one does not."""
+    names = [file.relative_to(folder).as_posix() for file in files]
+    for unlisted in set(read_manifest(folder, name).get("files", [])) - set(names):
+        stale = folder / unlisted
+        if stale.is_file() and stale.resolve().is_relative_to(folder.resolve()):
             stale.unlink()
             with suppress(OSError):  # stops at the first folder that holds something
                 os.removedirs(stale.parent)
-    for file in new:
-        (folder / file).parent.mkdir(parents=True, exist_ok=True)
-        if (delivery.scratch / file).is_dir():
-            _remove(folder / file)
-        (delivery.scratch / file).replace(folder / file)
-    _write(folder / name, delivery.facts, new)
-
-
-def _write(path: Path, facts: Mapping[str, Any], files: Sequence[str]) -> None:
-    manifest = {"subspectra_format": FORMAT_VERSION, **facts, "files": files}
-    write_text(path, json.dumps(manifest, indent=2, ensure_ascii=False) + "\n")
+    manifest = {"subspectra_format": FORMAT_VERSION, **facts, "files": names}
+    write_text(folder / name, json.dumps(manifest, indent=2, ensure_ascii=False) + "\n")
 
 
 def _remove(folder: Path) -> None:

@@ -119,7 +119,11 @@ def _add_legend(axes: Axes, names: Sequence[str], colours: Sequence[str]) -> Non
     if len(names) <= MAX_NAMED:
         patches = [Patch(color=colour) for colour in colours]
         columns = -(-len(names) // LEGEND_ROWS)
-        place: dict[str, Any] = {"loc": "upper left", "bbox_to_anchor": (1.01, 1), "borderaxespad": 0}
+        place: dict[str, Any] = {
+            "loc": "upper left",
+            "bbox_to_anchor": (1.01, 1),
+            "borderaxespad": 0,
+        }
         axes.legend(patches, names, ncols=columns, fontsize=7, handlelength=1, **place)
 
 

@@ -22,6 +22,8 @@ from subspectra.report.diagnosis import Records, diagnose
 from subspectra.report.summary import scored_facts
 from subspectra.review.edits_file import path_for, write_blank
 
+NO_WARNING = "RUC retrained"  # a method's other notes all tell of something that went amiss
+
 # Writes files under the folder that it is given, and returns their paths.
 Writer = Callable[[Path], Sequence[Path]]
 
@@ -89,7 +91,7 @@ def _fit_facts(record: Records, costs: Mapping[str, Mapping[str, float]]) -> dic
         "n_clusters_asked": record("fit").n_clusters,
         "views": list(record("features").widths),
         "details": clusters.details,
-        "warnings": clusters.notes,
+        "warnings": [note for note in clusters.notes if not note.startswith(NO_WARNING)],
         "seconds": round(sum(cost["seconds"] for cost in costs.values()), 2),
         "peak_mb": round(max(cost["peak_mb"] for cost in costs.values())),
         "stage_seconds": {stage: round(cost["seconds"], 3) for stage, cost in costs.items()},

@@ -1,5 +1,6 @@
 """A quick k-means beside each run, so that a table has a baseline even if no run is one."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -15,6 +16,10 @@ from subspectra.report.trust import coherence
 MAX_FITTED = 10_000
 N_STARTS = 5
 ENOUGH_SCORED = 10_000
+
+
+def is_kmeans(run_settings: Mapping[str, Any]) -> bool:
+    return run_settings["method"] == "kmeans" and run_settings["refine"] == "none"
 
 
 def baseline(

@@ -71,7 +71,8 @@ class Row:
 
     @property
     def method(self) -> str:
-        return self.typical["method"]
+        refinement = self.typical["run_settings"]["refine"]
+        return self.typical["method"] + f" + {refinement}" * (refinement != "none")
 
     @property
     def flags(self) -> list[str]:
@@ -120,11 +121,12 @@ def grouped(items: Iterable[Item], key: Callable[[Item], Hashable]) -> dict[Any,
 
 
 def compare(seeds: Sequence[Facts], output: Path) -> tuple[list[Row], Chart | None]:
-    """The rows of one dataset, and a chart of how they agree."""
+    """The rows of one dataset, those on the same data together, and a chart of how they agree."""
     rows = [Row.of(name, own, output) for name, own in grouped(seeds, lambda s: s["run"]).items()]
     rows += _baselines(rows, output)
     chart = None
-    for alike in grouped(rows, _data_of).values():
+    by_data = grouped(rows, _data_of).values()
+    for alike in by_data:
         matrix = trust.agreement_matrix([row.labels for row in alike])
         for row, value in zip(
             alike, trust.consensus(matrix, [r.method for r in alike]), strict=True
@@ -142,7 +144,11 @@ def compare(seeds: Sequence[Facts], output: Path) -> tuple[list[Row], Chart | No
             for row, mean in means.items():
                 if min(means.values()) < mean == max(means.values()):
                     row.best_at.add(score)
-    return rows, chart
+    return [row for alike in by_data for row in alike], chart
+
+
+def uses_sure(facts: Facts) -> bool:
+    return "sure" in (facts["method"], facts["run_settings"]["complete"])
 
 
 def _data_of(row: Row) -> str:
@@ -150,9 +156,14 @@ def _data_of(row: Row) -> str:
     return json.dumps({key: value for key, value in settings.items() if key not in NOT_THE_DATA})
 
 
-def _task_of(row: Row) -> tuple[str, bool, int]:
-    facts = row.typical
-    return _data_of(row), facts["run_settings"]["labelled_only"], facts["n_clusters_asked"]
+def _task_of(row: Row) -> tuple[str, tuple[str, ...]]:
+    """The data, and in words what else a run and its baseline must share."""
+    settings = row.typical["run_settings"]
+    limits = {
+        "labelled only": settings["labelled_only"],
+        "whole only": settings["complete"] == "none",
+    }
+    return _data_of(row), (f"k = {row.typical['n_clusters_asked']}", *filter(limits.get, limits))
 
 
 def _baselines(rows: Sequence[Row], output: Path) -> list[Row]:
@@ -161,35 +172,39 @@ def _baselines(rows: Sequence[Row], output: Path) -> list[Row]:
     for alike in grouped(rows, _task_of).values():
         baseline = next((row for row in alike if row.method == "kmeans"), None)
         if not baseline:
-            swept = alike[0].swept[1].items()
+            # Views that SURE completed would lend the baseline that method's work.
+            source = min(alike, key=lambda row: uses_sure(row.typical))
+            swept = source.swept[1].items()
             of_data = [
                 f"@{k}={v}" for k, v in swept if k.split(".")[0] in DatasetSettings.model_fields
             ]
-            seeds = [_as_run(seed) for seed in alike[0].seeds]
+            seeds = [_as_run(seed) for seed in source.seeds]
             added.append(baseline := Row.of(BASELINE + "".join(of_data), seeds, output, True))
         for row in alike:
             row.baseline = None if row.method == "kmeans" else baseline
     repeats = Counter(row.name for row in added)
     for row in added:
         if repeats[row.name] > 1:
-            _, labelled_only, n_clusters = _task_of(row)
-            row.name += f" (k = {n_clusters}{', labelled only' * labelled_only})"
+            row.name += f" ({', '.join(_task_of(row)[1])})"
     return added
 
 
 def _as_run(seed: Facts) -> Facts:
     """The baseline that was computed beside a run, described as a run is."""
-    shared = ("folder", "seed", "n_samples", "n_clusters_asked", "dataset_settings", "run_settings")
-    used = [use for use in seed["used_truth"] if use in {"labelled_only", "n_clusters: truth"}]
-    return (
-        {key: seed[key] for key in shared}
-        | seed["baseline"]
-        | {"method": "kmeans", "used_truth": used}
-    )
+    shared = ("folder", "seed", "n_samples", "n_clusters_asked", "dataset_settings")
+    return {
+        **{key: seed[key] for key in shared},
+        **seed["baseline"],
+        "method": "kmeans",
+        "run_settings": seed["run_settings"] | {"refine": "none"},
+        "used_truth": [use for use in seed["used_truth"] if use != "links_from_truth"],
+    }
 
 
 def _agreement_chart(names: Sequence[str], matrix: np.ndarray) -> Chart:
     texts = [[f"{value:.2f}" if np.isfinite(value) else "" for value in row] for row in matrix]
-    heat = Heat(np.nan_to_num(matrix).clip(0, 1), "ARI", names, names, texts)
+    numbers = [str(number) for number in range(1, len(names) + 1)]
+    rows = [f"{number}: {name}" for number, name in zip(numbers, names, strict=True)]
+    heat = Heat(np.nan_to_num(matrix).clip(0, 1), "ARI", rows, numbers, texts)
     caption = "The adjusted Rand index of each pair: 1 is the same clusters, and 0 is chance."
     return Chart("agreement", "Agreement between runs", caption, "", "", heat=heat)

@@ -6,14 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from subspectra.dataset import Dataset, View
+from subspectra.dataset import through
 from subspectra.export.clusters import metres_per_unit, spot_columns
 from subspectra.export.findings import Findings
 from subspectra.export.maps import class_colours, truth_layers
 from subspectra.features.sampling import spread_over
 from subspectra.partition.nearest import labels_of
 from subspectra.report import cluster_charts, method_charts
-from subspectra.report.baseline import baseline
+from subspectra.report.baseline import baseline, is_kmeans
 from subspectra.report.trust import coherence
 
 MAX_EMBEDDED = 1500
@@ -29,7 +29,7 @@ def diagnose(found: Findings, record: Records, facts: Mapping[str, Any]) -> dict
     exhibits.arrays |= {"probe": probe.numbers, "labels": labels[probe.numbers]}
     exhibits.facts |= _tables(found)
     more: dict[str, Any] = {"coherence": coherence(labels[probe.numbers], probe.pairs)}
-    if facts["method"] != "kmeans":
+    if not is_kmeans(facts["run_settings"]):
         data = record("clean").applied_to(record("ingest"))
         labelled_only = facts["run_settings"]["labelled_only"]
         exhibits.arrays["baseline"], more["baseline"] = baseline(
@@ -63,8 +63,7 @@ def _add_embeddings(
     """Some fitted samples, in the space where each takes the cluster of its nearest prototype."""
     features, legend, data = record("features"), found.assigned.legend, found.assigned.data
     some = spread_over(np.ones(len(features.samples), bool), MAX_EMBEDDED)
-    space = Dataset({"features": View(features.samples[some])})
-    values = np.asarray(space.joined(record("cluster").classifier[:-1]).first.values)
+    values = through(record("cluster").classifier[:-1], features.samples[some])
     points, how = method_charts.embedded(np.nan_to_num(values), found.settings.embedding)
     points = (points / (np.abs(points).max() or 1)).round(3)
     numbers = features.numbers[some]
@@ -81,7 +80,12 @@ def _add_embeddings(
         groups = list(
             zip((c["name"] for c in classes), class_colours(classes, legend), strict=True)
         )
-        add("class", "The same samples. A class has the colour of its cluster.", places, groups)
+        add(
+            "class",
+            "The same samples, in the colours of the table of classes. Grey is unlabelled.",
+            places,
+            groups,
+        )
 
 
 def _tables(found: Findings) -> dict[str, Any]:

@@ -58,7 +58,8 @@ function seriesTraces(series, isolated, crowded) {
     marker: { color, size, opacity: 1, line: { width: 0 } },
     text: series.texts?.map((id) => `${name}: ${literal(id)}`) ?? name,
     hoverinfo: style === "points" ? "text" : "text+x+y",
-    showlegend: !series.cluster || series.only_isolated,
+    // Tables beside the charts name the clusters and classes.
+    showlegend: (!series.cluster && style !== "points") || series.only_isolated,
     zorder: chosen ? 1 : 0,
   };
   if (!spread || faded) return [trace];
@@ -68,12 +69,12 @@ function seriesTraces(series, isolated, crowded) {
   return [{ ...band(series), mode: "none", fill: "toself", fillcolor, hoverinfo: "skip", showlegend: false }, trace];
 }
 
-function namedAxis(names, width, edges) {
+// Names as many places as `length` pixels have room for, each in at most `most` characters.
+function namedAxis(names, length, most, edges) {
   const places = names.map((_, at) => (edges ? (edges[at] + edges[at + 1]) / 2 - 0.5 : at));
-  const room = (14 * (edges ? edges.at(-1) : names.length)) / width;
+  const room = (14 * (edges ? edges.at(-1) : names.length)) / length;
   let last = -Infinity;
   const kept = places.flatMap((place, at) => (place - last >= room ? ((last = place), [at]) : []));
-  const most = width < 400 ? 14 : 26;
   return { tickvals: kept.map((at) => places[at]), ticktext: kept.map((at) => shortened(names[at], most)), showgrid: false };
 }
 
@@ -103,7 +104,7 @@ function plotOf(chart, isolated, width) {
     automargin: true,
     zeroline: false,
     gridcolor: "#e9edf2",
-    ...(log && { type: "log", exponentformat: "power" }),
+    ...(log && { type: "log", exponentformat: "e" }),
   });
   const layout = {
     height: 336,
@@ -117,12 +118,13 @@ function plotOf(chart, isolated, width) {
     // A finger on a chart must still scroll the page.
     dragmode: matchMedia("(pointer: coarse)").matches ? false : "zoom",
   };
+  const most = Math.round(width / 20);
   if (chart.heat) {
     const { rows, cols, edges } = chart.heat;
     layout.height = edges ? Math.min(width, 440) : Math.max(260, Math.min(130 + 24 * rows.length, 560));
     const frame = { showline: true, mirror: true, linecolor: "#aab2bf", constrain: "domain" };
-    Object.assign(layout.xaxis, namedAxis(cols, Math.min(width, edges ? 340 : width) - 80, edges), frame);
-    Object.assign(layout.yaxis, namedAxis(rows, layout.height - 80, edges), frame, { autorange: "reversed" });
+    Object.assign(layout.xaxis, namedAxis(cols, Math.min(width, edges ? 340 : width) - 80, most, edges), frame);
+    Object.assign(layout.yaxis, namedAxis(rows, layout.height - 80, most, edges), frame, { autorange: "reversed" });
     if (edges) layout.yaxis.scaleanchor = "x";
     return { data: [heatTrace(chart.heat, (width - 100) / cols.length)], layout };
   }
@@ -130,7 +132,7 @@ function plotOf(chart, isolated, width) {
   const [first] = chart.series;
   if (first?.style === "bars") {
     layout.height = 90 + 28 * first.y.length;
-    Object.assign(layout.yaxis, namedAxis(first.x, layout.height), { autorange: "reversed", ticksuffix: " ", ticklabelstandoff: 6 });
+    Object.assign(layout.yaxis, namedAxis(first.x, layout.height, most), { autorange: "reversed", ticklabelstandoff: 6 });
   } else if (first?.style === "points") {
     layout.xaxis.showticklabels = layout.yaxis.showticklabels = false;
     layout.height = 400;

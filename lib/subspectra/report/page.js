@@ -50,12 +50,14 @@ function route() {
     article.mapView = new MapView(map);
     article.mapView.paint();
   }
-  return { page, arrived, toRun: target === article };
+  return { page, arrived, target };
 }
 
 function navigated() {
-  const { page, arrived, toRun } = route() ?? {};
-  if (toRun) page.querySelector(".tabs:not(.lone)")?.scrollIntoView();
+  const { page, arrived, target } = route() ?? {};
+  const tabs = target?.matches("article") && page.querySelector(".tabs:not(.lone)");
+  if (tabs) tabs.scrollIntoView();
+  else if (target?.matches("h3")) target.scrollIntoView();
   else if (arrived) scrollTo(0, 0);
 }
 

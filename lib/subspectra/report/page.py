@@ -15,9 +15,11 @@ from subspectra.cache import Cache
 from subspectra.files import write_text
 from subspectra.manifest import read_manifest
 from subspectra.methods.baselines import KMEANS
+from subspectra.methods.deep import RUC_CITATION
+from subspectra.methods.registry import find_method
 from subspectra.report import side_files, tables, trust
 from subspectra.report.charts import HEAT_COLOURS, Chart, as_json
-from subspectra.report.comparison import Row, compare, grouped
+from subspectra.report.comparison import Row, compare, grouped, uses_sure
 from subspectra.report.exhibits import Stored
 from subspectra.report.payload import Payload, data_uri, packed, thumbnail
 from subspectra.report.summary import write_summary
@@ -67,7 +69,6 @@ def write_report(cache: Cache, task: Task) -> None:
     rows, charts = ({d.name: getattr(d, part) for d in datasets} for part in ("rows", "charts"))
     table_files = side_files.write_side_files(output, rows, charts, config)
     every_row = [row for dataset in datasets for row in dataset.rows]
-    citations = [KMEANS.citation if r.is_added else r.typical["citation"] for r in every_row]
     library = (files(plotly) / "package_data" / "plotly.min.js").read_bytes() if datasets else b""
     page = (
         _templates()
@@ -77,7 +78,7 @@ def write_report(cache: Cache, task: Task) -> None:
             datasets=datasets,
             every_row=every_row,
             failures=_failures(task.get("failures", ())),
-            citations=[*filter(None, dict.fromkeys(citations))],
+            citations=_citations(every_row),
             environments=[
                 *{str(f["environment"]): f["environment"] for f in manifests.values()}.values()
             ],
@@ -122,6 +123,18 @@ def _run(anchor: str, row: Row, stored: Stored, payload: Payload) -> RunView:
         strips = np.split(stored.array("sheet"), len(exhibits["clusters"]))
         view.strips = [data_uri(strip) for strip in strips]
     return view
+
+
+def _citations(rows: Sequence[Row]) -> dict[str, str]:
+    """By the name of each method that had a part."""
+    found = {}
+    for facts in (row.typical for row in rows):
+        found[facts["method"]] = facts.get("citation", KMEANS.citation)
+        if uses_sure(facts):
+            found["sure"] = find_method("sure").citation
+        if facts["run_settings"]["refine"] == "ruc":
+            found["ruc"] = RUC_CITATION
+    return {method: citation for method, citation in found.items() if citation}
 
 
 def _failures(failures: Sequence[Task]) -> list[dict[str, Any]]:
