@@ -95,17 +95,18 @@ def _draw_series(axes: Axes, series: Series, alone: bool) -> None:
 
 def _draw_heat(axes: Axes, heat: Heat) -> None:
     colours = LinearSegmentedColormap.from_list("heat", HEAT_COLOURS)
-    image = axes.imshow(heat.values, colours, vmin=0, vmax=1, interpolation="none")
+    image = axes.imshow(heat.values, colours, aspect="auto", vmin=0, vmax=1, interpolation="none")
     axes.spines[:].set_visible(True)
-    axes.figure.colorbar(image, shrink=0.7, label=heat.meaning)
-    _resize(axes, 6, 5)
+    axes.figure.colorbar(image, label=heat.meaning)
+    _resize(axes, 6, max(2.5, 4.8 * min(1, len(heat.rows) / len(heat.cols))))
     for axis, names in ((axes.yaxis, heat.rows), (axes.xaxis, heat.cols)):
         places = np.arange(len(names), dtype=float)
         if heat.edges is not None:
             places = np.convolve(heat.edges, [0.5, 0.5], "valid") - 0.5
-        step = -(-len(names) // MAX_NAMED)
-        axis.set_ticks(places[::step], names[::step], fontsize=7)
-    if max(map(len, heat.cols)) > 3 or len(heat.cols) > MAX_WRITTEN_CELLS:
+        # At most one name in each stretch of the axis, so that none is written over another.
+        kept = np.unique(places * MAX_NAMED // (places[-1] + 1), return_index=True)[1]
+        axis.set_ticks(places[kept], [names[at] for at in kept], fontsize=7)
+    if len(heat.cols) > MAX_WRITTEN_CELLS:
         axes.tick_params("x", rotation=90)
     if heat.texts and max(heat.values.shape) <= MAX_WRITTEN_CELLS:
         size = 7 if max(heat.values.shape) <= 10 else 5
@@ -121,7 +122,7 @@ def _add_legend(axes: Axes, names: Sequence[str], colours: Sequence[str]) -> Non
         columns = -(-len(names) // LEGEND_ROWS)
         place: dict[str, Any] = {
             "loc": "upper left",
-            "bbox_to_anchor": (1.01, 1),
+            "bbox_to_anchor": (1.04, 1),
             "borderaxespad": 0,
         }
         axes.legend(patches, names, ncols=columns, fontsize=7, handlelength=1, **place)

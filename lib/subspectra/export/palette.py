@@ -28,15 +28,15 @@ def palette(count: int) -> tuple[str, ...]:
     """Each further colour is the least like those before it, avoiding black, white and glare."""
     levels = np.arange(20, 250, 15)
     choices = np.stack(np.meshgrid(levels, levels, levels), axis=-1).reshape(-1, 3)
-    lightness, *hue = _oklab(choices).T
+    lightness, *hue = oklab(choices).T
     choices = choices[(np.abs(lightness - 0.64) < 0.28) & (np.hypot(*hue) < MAX_CHROMA)]
-    places = _oklab(choices)
+    places = oklab(choices)
     colours: list[str] = []
     distances = np.full(len(choices), np.inf)
     for number in range(count):
         farthest = "#" + bytes(choices[distances.argmax()].tolist()).hex()
         colours.append(FIRST_COLOURS[number] if number < len(FIRST_COLOURS) else farthest)
-        new = np.linalg.norm(places - _oklab(np.array(rgb(colours[-1]))), axis=1)
+        new = np.linalg.norm(places - oklab(np.array(rgb(colours[-1]))), axis=1)
         distances = np.minimum(distances, new)
     return tuple(colours)
 
@@ -53,5 +53,5 @@ def rgb(colour: str) -> tuple[int, ...]:
     return tuple(bytes.fromhex(colour.removeprefix("#")))
 
 
-def _oklab(colours: np.ndarray) -> np.ndarray:
+def oklab(colours: np.ndarray) -> np.ndarray:
     return np.cbrt((colours / 255) ** 2.2 @ _TO_CONES.T) @ _TO_OKLAB.T

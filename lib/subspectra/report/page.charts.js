@@ -104,11 +104,11 @@ function plotOf(chart, isolated, width) {
     automargin: true,
     zeroline: false,
     gridcolor: "#e9edf2",
-    ...(log && { type: "log", exponentformat: "e" }),
+    ...(log && { type: "log", exponentformat: "e", minorloglabels: "complete" }),
   });
   const layout = {
     height: 336,
-    margin: { l: 10, r: 10, t: 24, b: 10 },
+    margin: { l: 10, r: 10, t: 30, b: 10 },
     font: { family: "system-ui, sans-serif", size: 12, color: "#1c2430" },
     xaxis: axis(chart.x_label, chart.log_x),
     yaxis: axis(chart.y_label, chart.log_y),

@@ -1,6 +1,7 @@
 """`report.html`: one file that needs no network, built from the runs' folders alone."""
 
 import json
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from importlib.resources import files
@@ -157,6 +158,7 @@ def _templates() -> Environment:
     )
     templates.filters |= {
         "ranges": as_ranges,
+        "name_parts": re.compile(r"(?<=[_.@])").split,
         "top_folder": lambda name: name.partition("/")[0] * ("/" in name),
         "thousands": "{:,}".format,
         "pretty": lambda value: json.dumps(value, indent=2, ensure_ascii=False),
