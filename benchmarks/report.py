@@ -104,9 +104,7 @@ def colours(root: str) -> None:
         for first, second in combinations(maps, 2):
             same.append(np.mean(first == second))
             possible.append(subspectra.score(first, second).oa)
-    print(
-        f"Two methods give {np.mean(same):.1%} of the pixels one colour; {np.mean(possible):.1%} is possible"
-    )
+    print(f"Two methods colour {np.mean(same):.1%} alike; at best, {np.mean(possible):.1%}")
 
 
 def baseline(root: str) -> None:

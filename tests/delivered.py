@@ -18,3 +18,12 @@ def deliver(folder, config, **report_task):
     (report,) = plan.jobs["report"].values()
     write_report(cache, report.task | report_task)
     return plan.folders.output
+
+
+class AWKWARD:
+    """Names with markup, quotes, LaTeX and the start of a formula."""
+
+    dataset = "=1+1 <img src=x onerror=alert(1)> \"q\" 'r' $x^2$ & 50%_#{~}"
+    run = "[1cm]* <b>--`"
+    classes = ("=SUM(A1)", "</script><b>bold</b> &amp;", r"\input{x} $a$ %{y} 'q' | ü")
+    id = '@<u onclick="alert(1)">'

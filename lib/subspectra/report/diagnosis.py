@@ -80,12 +80,8 @@ def _add_embeddings(
         groups = list(
             zip((c["name"] for c in classes), class_colours(classes, legend), strict=True)
         )
-        add(
-            "class",
-            "The same samples, in the colours of the table of classes. Grey is unlabelled.",
-            places,
-            groups,
-        )
+        caption = "The same samples, in the colours of the table of classes."
+        add("class", caption + " Grey is unlabelled." * (not places.all()), places, groups)
 
 
 def _tables(found: Findings) -> dict[str, Any]:
