@@ -10,7 +10,7 @@ from subspectra.readers.cells import read_cells
 from subspectra.readers.columns import Columns, TableColumn, find_columns
 from subspectra.readers.formats import open_file
 from subspectra.readers.matrix import Matrix
-from subspectra.readers.numerals import is_text, number
+from subspectra.readers.numerals import is_numeral, is_text, number
 from subspectra.readers.options import Table
 from subspectra.readers.sources import Source, expand, reading
 from subspectra.readers.wavelengths import from_names, in_nanometres
@@ -61,28 +61,45 @@ def _from_envi(matrix: Matrix) -> Library:
 
 def _from_table(table: Columns) -> Library:
     """Spectra are columns beside one of wavelengths, or rows under a header of wavelengths."""
-    titled = [column for column in table.columns if _WAVELENGTH_TITLE.search(column.name)]
-    if not titled:
-        bands = [c for c in table.columns if re.match(r"[A-Za-z_]?\d", c.name)]
-        wavelengths = from_names([column.name.replace(",", ".") for column in bands])
-        if wavelengths is not None:
-            texts = [c for c in table.columns if c not in bands and any(map(is_text, c.cells))]
-            names = max((c.cells for c in texts), key=lambda cells: len(set(cells)), default=None)
-            spectra = np.column_stack([_values(table, column) for column in bands])
-            return Library(table.source, names or _numbered(len(spectra)), spectra, wavelengths)
-    if not titled:
+    axis = next((c for c in table.columns if _WAVELENGTH_TITLE.search(c.name)), None)
+    return _from_columns(table, axis) if axis else _from_rows(table)
+
+
+def _from_rows(table: Columns) -> Library:
+    titles = {column: _spelt_plainly(column.name, table.decimal) for column in table.columns}
+    bands = [column for column, title in titles.items() if re.match(r"[A-Za-z_]?\d", title)]
+    wavelengths = from_names([titles[column] for column in bands])
+    if wavelengths is None:
         raise InputError(
             f"{table.source} names no wavelengths. Title their column `wavelength`, or give a row "
             "for each spectrum under a header of wavelengths."
         )
-    axis = titled[0]
-    columns = [c for c in table.columns if c is not axis and not _NO_SPECTRUM.fullmatch(c.name)]
+    texts = [c.cells for c in table.columns if c not in bands and any(map(is_text, c.cells))]
+    names = max(texts, key=lambda cells: len(set(cells)), default=_numbered(len(table.lines)))
+    spectra = np.column_stack([_values(table, column) for column in bands])
+    return Library(table.source, names, spectra, wavelengths)
+
+
+def _spelt_plainly(title: str, decimal: str) -> str:
+    value = number(title, decimal)
+    return title.replace(",", ".") if value is None else f"{value:f}"
+
+
+def _from_columns(table: Columns, axis: TableColumn) -> Library:
+    """Band numbers, widths and remarks are no spectra."""
+    columns = [
+        column
+        for column in table.columns
+        if column is not axis
+        and not _NO_SPECTRUM.fullmatch(column.name)
+        and any(map(is_numeral, column.cells))
+    ]
     if not columns:
         raise InputError(f"{table.source} has no spectrum. Add a titled column for each.")
     spectra = np.array([_values(table, column) for column in columns])
     listed, unit = _values(table, axis), _UNIT.search(axis.name)
-    if np.isnan(listed).any() and not np.isnan(listed).all():
-        line = table.lines[np.isnan(listed).argmax()]
+    if (known := np.isfinite(listed)).any() and not known.all():
+        line = table.lines[known.argmin()]
         raise InputError(f"{table.source}, row {line}, has no wavelength. Fill it in or remove it.")
     wavelengths = in_nanometres(listed, unit[1] if unit else None)
     return Library(table.source, tuple(column.name for column in columns), spectra, wavelengths)
