@@ -116,3 +116,22 @@ def test_tsne_keeps_planted_groups_together(tmp_path):
     assert "t-SNE" in chart["caption"] and len(groups) == 3
     for number, group in enumerate(groups):
         assert (np.linalg.norm(group[:, None] - centres, axis=2).argmin(axis=1) == number).all()
+
+
+def test_given_labels_and_regrouping_are_flagged_and_names_are_not(tmp_path):
+    samples, classes = subspaces(n_each=15)
+    np.save(tmp_path / "truth.npy", classes)
+    (tmp_path / "pairs.csv").write_text("a,b\n{},{}\n".format(*np.flatnonzero(classes == 0)))
+    given = config(tmp_path, samples, truth="truth.npy", must_link="pairs.csv")
+    given["runs"]["linked"] = {"method": "tmsrl"}
+
+    def flags():
+        rows = read_rows(deliver(tmp_path, given) / "report-files/runs.csv")
+        return [row["used_truth"] for row in rows]
+
+    assert flags() == ["", "must_link", ""]
+    (edits,) = tmp_path.glob("results/d/r/seed-0/edits-*.csv")
+    edits.write_text("cluster,name\n1,Water\n")
+    assert flags()[0] == ""
+    edits.write_text("cluster,merge_into\n3,1\n")
+    assert flags()[0] == "merged or split by hand"

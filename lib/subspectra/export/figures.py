@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from matplotlib import rc_context
 from matplotlib.axes import Axes
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
@@ -70,7 +71,9 @@ def _figure(path: Path) -> Iterator[Axes]:
         figure = Figure(figsize=SIZE_INCHES)
         yield figure.add_subplot()
         path.parent.mkdir(parents=True, exist_ok=True)
-        figure.savefig(path, bbox_inches="tight", metadata=UNDATED[path.suffix])
+        # Asking savefig for "tight" would draw everything twice.
+        bounds = figure.get_tightbbox(FigureCanvasAgg(figure).get_renderer()).padded(0.1)
+        figure.savefig(path, bbox_inches=bounds, metadata=UNDATED[path.suffix])
 
 
 def _draw_series(axes: Axes, series: Series, alone: bool) -> None:
@@ -113,7 +116,16 @@ def _draw_heat(axes: Axes, heat: Heat) -> None:
         for (row, col), value in np.ndenumerate(heat.values):
             if text := heat.texts[row][col]:
                 colour = "white" if value > 0.6 else "black"
-                axes.text(col, row, text, ha="center", va="center", size=size, color=colour)
+                axes.text(
+                    col,
+                    row,
+                    text,
+                    ha="center",
+                    va="center",
+                    size=size,
+                    color=colour,
+                    in_layout=False,
+                )
 
 
 def _add_legend(axes: Axes, names: Sequence[str], colours: Sequence[str]) -> None:

@@ -85,7 +85,9 @@ def deliver(
 
 def _fit_facts(record: Records, costs: Mapping[str, Mapping[str, float]]) -> dict[str, Any]:
     clusters, choice = record("cluster"), record("choose_k")
+    origins = [entry.origin for entry in record("distance").legend.clusters]
     facts = {
+        "regrouped": origins != [str(number + 1) for number in range(clusters.n_clusters)],
         "form": clusters.form,
         "n_fitted": len(clusters.labels),
         "n_clusters_asked": record("fit").n_clusters,

@@ -22,7 +22,6 @@ LABEL_FREE = ("stability", "agreement", "coherence")
 MEASURES = (*SCORES, *LABEL_FREE, "seconds", "peak_mb")
 GIVEN_LABELS = ("known_labels", "must_link")
 NOT_THE_DATA = {"n_clusters", *GIVEN_LABELS, *Presentation.model_fields}
-EDITED = "Your edits were applied."
 UNSTABLE_BELOW = 0.7
 CLEARLY_WORSE_BY = 0.01
 MAX_RUNS_IN_MATRIX = 30
@@ -79,8 +78,8 @@ class Row:
         """Each way in which the truth, or someone's knowledge of it, shaped the labels."""
         given = [key for key in GIVEN_LABELS if "link" in self.typical.get("stage_seconds", {})]
         given = [key for key in given if key in self.typical["dataset_settings"]]
-        edited = any(EDITED in seed.get("notes", ()) for seed in self.seeds)
-        return [*self.typical["used_truth"], *given, *["edited by hand"] * edited]
+        edited = any(seed.get("regrouped") and "scores" in seed for seed in self.seeds)
+        return [*self.typical["used_truth"], *given, *["merged or split by hand"] * edited]
 
     @property
     def swept(self) -> tuple[str, dict[str, str]]:

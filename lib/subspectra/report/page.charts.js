@@ -138,8 +138,9 @@ function plotOf(chart, isolated, width) {
     layout.height = 400;
   } else if (typeof first?.x[0] === "string") {
     layout.xaxis.type = "category";
-  } else if (chart.whole_x && first.x.length <= 12) {
+  } else if ((chart.whole_x || chart.log_x) && first.x.length <= 12) {
     layout.xaxis.tickvals = first.x.filter((value) => value !== null);
+    layout.xaxis.ticktext = layout.xaxis.tickvals.map(String);
   }
   const listed = data.filter((trace) => trace.showlegend).length;
   layout.showlegend = chart.legend && listed > 0 && listed <= MAX_LEGEND_ENTRIES;

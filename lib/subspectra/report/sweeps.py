@@ -23,7 +23,7 @@ def sweep_charts(rows: Sequence[Row]) -> list[Chart]:
         known = [m for m in HEADINGS if any(m in row.measures for row in swept)]
         wanted = ("oa", "nmi") if "oa" in known else ("stability", "coherence", "agreement")
         charts += [_chart(key, measure, swept) for measure in wanted if measure in known]
-    return charts
+    return [chart for chart in charts if any(len(line.y) > 1 for line in chart.series)]
 
 
 def _chart(key: str, measure: str, rows: Sequence[Row]) -> Chart:
