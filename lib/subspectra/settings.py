@@ -13,6 +13,7 @@ from pydantic import (
     model_validator,
 )
 
+from subspectra.export.options import Presentation
 from subspectra.methods.declaration import OddSize
 from subspectra.methods.deep.settings import EmbedSettings, RucSettings
 from subspectra.methods.registry import DEFAULT_METHOD
@@ -100,11 +101,11 @@ class Preparation(Strict):
     """Damage the views on purpose, to measure how well a method bears it."""
 
 
-class DatasetSettings(Preparation, DataOptions):
+class DatasetSettings(Presentation, Preparation, DataOptions):
     def rooted(self, base: Path) -> Self:
         sources = {
             key: root_source(s, base)
-            for key in ("white", "dark", "must_link", "known_labels")
+            for key in ("white", "dark", "must_link", "known_labels", "spectral_library")
             if (s := getattr(self, key))
         }
         return super().rooted(base).model_copy(update=sources)
