@@ -51,6 +51,7 @@ def dec(data: Dataset, classes: np.ndarray, device: str) -> None:
     per_epoch = -(-len(samples) // BATCH_SIZE)
     steps = {"pretrain_steps": EPOCHS * per_epoch, "steps": EPOCHS * per_epoch}
     ours = {"refresh_every": per_epoch, "tolerance": 0, "image_shape": (16, 16), **steps}
+    ours |= {"augment": False, "pretrain_augment": False}
     epochs = {"pretrain_epochs": EPOCHS, "clustering_epochs": EPOCHS}
     in_float32 = {"mixed_precision": False, "pretrain_mixed_precision": False}
     subspectra.DEC(2, pretrain_steps=1, steps=1, device=device).fit(samples[:50])  # imports

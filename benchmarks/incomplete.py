@@ -29,9 +29,8 @@ def muufl(root: Path) -> None:
     for name, views in cases.items():
         results = [subspectra.cluster(views, 8, "auto", seed, truth=truth) for seed in SEEDS]
         accuracy = np.mean([result.scores.oa for result in results])
-        print(
-            f"{name}: {accuracy:.3f}, {min(r.labels.astype(bool).mean() for r in results):.0%} mapped"
-        )
+        mapped = min(np.mean(result.labels > 0) for result in results)
+        print(f"{name}: {accuracy:.3f}, {mapped:.0%} mapped")
 
 
 def growth() -> None:

@@ -18,7 +18,7 @@ BRIEF = {
     "dec": {"pretrain": AUTOENCODER, "fit": {"steps": 20, "refresh_every": 10}},
     "ncsc": {"pretrain": AUTOENCODER, "fit": {"epochs": 2}},
     "cc": {"embed": EMBED, "fit": {"steps": 10, "batch_size": 64}},
-    "spice": {"embed": EMBED, "fit": {"n_heads": 3, "head_epochs": 10, "steps": 10}},
+    "spice": {"embed": EMBED, "fit": {"n_heads": 3, "head_epochs": 6, "steps": 40}},
 }
 
 

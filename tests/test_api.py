@@ -74,6 +74,12 @@ def test_an_exact_fit_that_cannot_fit_in_memory_is_refused():
         subspectra.cluster(cube, 3, "egcsc", features={"max_exact": 10**7})
 
 
+def test_the_machine_that_fits_refuses_what_it_cannot_hold(monkeypatch):
+    monkeypatch.setattr("subspectra.stages.fit.installed_bytes", lambda: 1000)
+    with pytest.raises(subspectra.SubspectraError, match="Fitting on 1,080 samples"):
+        subspectra.cluster(scene()[0], 3, "egcsc")
+
+
 @pytest.mark.parametrize(
     ("code", "absent"),
     [

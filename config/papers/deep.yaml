@@ -88,7 +88,7 @@ runs:
 
   dec: &usps {datasets: [usps], method: dec, features: *shuffled}
   dec_kmeans: {<<: *usps, fit: {steps: 0}}
-  dec_as_published: {<<: *usps, fit: {code_spread: null, learning_rate: 0.01}}
+  dec_as_published: {<<: *usps, pretrain: {augment: false}, fit: {augment: false}}
   dec_ruc: {<<: *usps, refine: ruc}
   cc: {<<: *usps, method: cc}
   cc_as_published:
@@ -103,7 +103,7 @@ runs:
   ncsc_kmeans:
     <<: *mnist
     method: dec
-    pretrain: {layers: auto, hidden: [256], code_size: 32, corruption: 0, steps: 2000, batch_size: 64}
+    pretrain: {layers: auto, hidden: [256], code_size: 32, corruption: 0, augment: false, batch_size: 64}
     fit: {steps: 0}
 
   defaults:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from subspectra.errors import SettingsError
+from subspectra.limits import LARGEST_MACHINE_BYTES, check_memory
 from subspectra.methods.declaration import SECTIONS
 from subspectra.methods.registry import find_method
 from subspectra.settings import MethodSettings, Preparation
@@ -56,7 +57,7 @@ def build_chain(
     if (share := settings.links_from_truth) and not method.takes_links:
         raise SettingsError(f"{settings.method} takes no must-links. Remove links_from_truth.")
     _check_truth(outline, preparation, settings)
-    _check_size(outline, n_clusters)
+    _check_size(outline, n_clusters, features, method.bytes_per_pair)
     _check_views(outline, preparation)
     if not outline.on_grid and (smoothing not in {0, "auto"} or max(filters.values()) > 1):
         raise SettingsError(
@@ -169,12 +170,17 @@ def _check_truth(outline: Outline, preparation: Preparation, settings: MethodSet
         raise SettingsError(f"`{uses[0]}` needs reference labels. Give the dataset a `truth`.")
 
 
-def _check_size(outline: Outline, n_clusters: int | str) -> None:
+def _check_size(
+    outline: Outline, n_clusters: int | str, features: Mapping[str, Any], bytes_per_pair: int
+) -> None:
     if isinstance(n_clusters, int) and n_clusters > outline.n_samples:
         raise SettingsError(
             f"n_clusters is {n_clusters}, but the data has only n_samples={outline.n_samples}. "
             "Lower n_clusters."
         )
+    exact = outline.n_samples <= features["max_exact"]
+    n_fitted = outline.n_samples if exact else min(outline.n_samples, features["n_representatives"])
+    check_memory(n_fitted, exact, bytes_per_pair, LARGEST_MACHINE_BYTES)
 
 
 def _check_views(outline: Outline, preparation: Preparation) -> None:

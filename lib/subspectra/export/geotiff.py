@@ -32,6 +32,7 @@ class Layer:
     dtype: str = "float32"
     nodata: float = np.nan
     entries: Sequence[Entry] = ()
+    n_bands: int = 1  # from `column` on
 
     @property
     def colour_table(self) -> list[tuple[int, ...]]:
@@ -66,8 +67,8 @@ def write_tile(
         for top, values, valid in _strips(assignment, grid, tile):
             window = Window(0, top, valid.shape[1], valid.shape[0])
             for raster, layer in zip(rasters, layers, strict=True):
-                band = np.where(valid, values[..., layer.column], layer.nodata)
-                raster.write(band.astype(layer.dtype), 1, window=window)
+                own = np.moveaxis(values[..., layer.column : layer.column + layer.n_bands], -1, 0)
+                raster.write(np.where(valid, own, layer.nodata).astype(layer.dtype), window=window)
 
 
 def _strips(
@@ -100,7 +101,7 @@ def _created(path: Path, tile: Tile, layer: Layer) -> Iterator[Any]:
             driver="GTiff",
             height=height,
             width=width,
-            count=1,
+            count=layer.n_bands,
             dtype=layer.dtype,
             nodata=layer.nodata,
             crs=place.crs,

@@ -8,6 +8,7 @@ from typing import Any
 
 from subspectra.cache import Cache
 from subspectra.export.clusters import write_cluster_tables
+from subspectra.export.completion import completion_facts, write_completion
 from subspectra.export.envi import header_of, write_library
 from subspectra.export.environment import environment
 from subspectra.export.findings import Findings
@@ -21,6 +22,7 @@ from subspectra.report.backdrop import encoded
 from subspectra.report.diagnosis import Records, diagnose
 from subspectra.report.summary import scored_facts
 from subspectra.review.edits_file import path_for, write_blank
+from subspectra.stages.complete import Completed
 
 NO_WARNING = "RUC retrained"  # a method's other notes all tell of something that went amiss
 
@@ -54,6 +56,9 @@ def export_run(cache: Cache, task: Mapping[str, Any]) -> None:
     if scores := record("evaluate"):
         facts |= scored_facts(scores, record("truth").names)
         writers.append(functools.partial(_write_confusion, scores=scores, classes=facts["classes"]))
+    if isinstance(clean := record("clean"), Completed) and (clean.gaps or clean.partners):
+        facts["completion"] = completion_facts(record("ingest"), clean, record("truth"))
+        writers.append(lambda place: write_completion(place, record("ingest"), clean))
     facts |= diagnose(found, record, facts)
     deliver(folder, facts, found, writers)
     write_blank(folder, clusters.identity, clusters.n_clusters)

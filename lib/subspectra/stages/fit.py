@@ -1,10 +1,10 @@
 """The method itself."""
 
-import os
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any
 
 from subspectra.errors import SettingsError
+from subspectra.limits import check_memory, installed_bytes
 from subspectra.methods.contract import Fitted
 from subspectra.methods.deep.pretrained import Pretrained
 from subspectra.record import Record
@@ -43,21 +43,9 @@ def run(
             f"n_clusters is {n_clusters}, but there are only n_samples={len(features.samples)} "
             f"valid samples to fit on. Lower n_clusters{remedy}."
         )
-    _check_memory(features, bytes_per_pair)
+    check_memory(len(features.samples), features.exact, bytes_per_pair, installed_bytes())
     groups, pretrained = link.groups if link else None, pretrain or embed
     problem = features.problem(
         n_clusters, seed, device, graph=graph, groups=groups, pretrained=pretrained
     )
     return Fit(n_clusters, resolve_name(implementation)(problem, **settings))
-
-
-def _check_memory(features: Features, bytes_per_pair: int) -> None:
-    """Here, because the machine that plans may not be the one that computes."""
-    n_fitted, limit = len(features.samples), "max_exact" if features.exact else "n_representatives"
-    needed = bytes_per_pair * n_fitted**2
-    installed = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
-    if needed > installed:
-        raise SettingsError(
-            f"Fitting on {n_fitted:,} samples can take {needed / 1e9:,.0f} GB, and this machine "
-            f"has {installed / 1e9:.0f} GB. Lower features.{limit}, or use a window."
-        )

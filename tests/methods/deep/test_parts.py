@@ -22,7 +22,7 @@ from subspectra.methods.deep.parts.heads import balance, one_hot, pair_affinity
 from subspectra.methods.deep.parts.inputs import Inputs
 from subspectra.methods.deep.parts.reliability import neighbour_votes, with_every_cluster
 from subspectra.readers.arrays import as_dataset
-from subspectra.training.loop import adam, descend, training
+from subspectra.training.loop import descend, training
 
 
 @pytest.fixture(autouse=True)

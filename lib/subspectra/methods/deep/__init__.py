@@ -78,6 +78,7 @@ DEC = Method(
             "hidden": [500, 500, 2000],
             "code_size": 10,
             "corruption": 0.2,
+            "augment": True,
             "steps": 2000,
             "batch_size": 256,
         },

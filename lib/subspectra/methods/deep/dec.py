@@ -10,6 +10,7 @@ from torch.nn.functional import normalize
 from subspectra.methods.contract import Fitted, Problem
 from subspectra.methods.deep.parts.autoencoder import Autoencoder
 from subspectra.methods.deep.parts.expression import check_alive
+from subspectra.methods.deep.parts.augmentations import weak_or_plain
 from subspectra.methods.deep.parts.inputs import Inputs
 from subspectra.methods.deep.settings import DecSettings
 from subspectra.partition.kmeans import kmeans
@@ -37,15 +38,11 @@ def fit(problem: Problem, **given: Any) -> Fitted:
         encoder = Autoencoder.restored(problem, inputs).encoder
         codes = inputs.through(encoder)
         check_alive(codes)
-        if settings.code_spread:
-            spread = codes.var(dim=0, correction=0).mean().sqrt().item() or 1
-            for values in list(encoder.parameters())[-2:]:  # the last layer's
-                values.data *= settings.code_spread / spread
-            codes = inputs.through(encoder)
         first = kmeans(codes.cpu().numpy(), problem.n_clusters, problem.rng, KMEANS_STARTS)[1]
         centres = nn.Parameter(trainer.tensor(first))
         model = nn.ModuleList([encoder, nn.ParameterList([centres])])
         optimizer = sgd(model.parameters(), settings.learning_rate)
+        seen = weak_or_plain(inputs, settings.augment)
         last = Memo(labels=torch.full((len(inputs),), -1, device=trainer.device))
 
         def until_new_targets(_: int) -> Iterator[Losses]:
@@ -55,7 +52,7 @@ def fit(problem: Problem, **given: Any) -> Fitted:
                 return
             last.labels = labels
             for batch in trainer.batches(len(inputs), settings.batch_size, settings.refresh_every):
-                found = soft_assignment(trainer.forward(encoder, inputs.values[batch]), centres)
+                found = soft_assignment(trainer.forward(encoder, seen(batch)), centres)
                 yield descend(optimizer, {"divergence": divergence(targets[batch], found)})
 
         n_rounds = -(-settings.steps // settings.refresh_every)

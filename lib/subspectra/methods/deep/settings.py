@@ -16,6 +16,7 @@ from subspectra.methods.declaration import OddSize, TrainingSettings
 Steps = Annotated[int, Field(ge=0, description="How many batches to train on.")]
 BatchSize = Annotated[int, Field(ge=2, description="The samples in a batch.")]
 Rate = Annotated[float, Field(gt=0, description="The optimiser's step size.")]
+Augment = Annotated[bool, Field(description="Train on weak views of the samples.")]
 Share = Annotated[float, Field(ge=0, le=1)]
 Channels = list[PositiveInt]
 
@@ -35,6 +36,7 @@ class PretrainSettings(TrainingSettings):
     """Pictures are scaled to span 0 to this. At 255, biases count for next to nothing."""
     corruption: float = Field(default=0, ge=0, lt=1)
     """The share of the inputs that is dropped in training, for a denoising autoencoder."""
+    augment: Augment = False
     steps: Steps = 2000
     batch_size: BatchSize = 64
     learning_rate: Rate = 1e-3
@@ -112,9 +114,8 @@ class S2DscAgSettings(GanSettings):
 class DecSettings(TrainingSettings):
     steps: Steps = 2400
     batch_size: BatchSize = 256
-    learning_rate: Rate = 0.002
-    code_spread: PositiveFloat | None = 0.3
-    """Scale the pre-trained codes to this deviation, so that the assignments start soft."""
+    learning_rate: Rate = 0.01
+    augment: Augment = True
     refresh_every: PositiveInt = 40
     """The steps T between new targets."""
     tolerance: Share = 0.001

@@ -1,6 +1,7 @@
 """Random views of pictures, spectral patches and vectors, made as tensors on the device."""
 
 import math
+from collections.abc import Callable
 
 import torch
 from torch import Tensor
@@ -145,3 +146,7 @@ class Vectors(Augmenter):
 def augmenter_for(inputs: Inputs, n_neighbours: int) -> Augmenter:
     kind = Vectors if not inputs.picture else Patches if inputs.picture.bands else Pictures
     return kind(inputs, n_neighbours)
+
+
+def weak_or_plain(inputs: Inputs, augment: bool) -> Callable[[Tensor], Tensor]:
+    return augmenter_for(inputs, 0).weak if augment else inputs.values.__getitem__

@@ -6,6 +6,7 @@ from typing import Any
 from torch import Tensor, nn
 
 from subspectra.methods.contract import Problem
+from subspectra.methods.deep.parts.augmentations import weak_or_plain
 from subspectra.methods.deep.parts.inputs import Inputs
 from subspectra.methods.deep.parts.weights import kept, restore
 from subspectra.methods.deep.pretrained import Pretrained
@@ -43,10 +44,11 @@ def pretrain(problem: Problem, **given: Any) -> Pretrained:
         inputs = Inputs.of(problem, trainer, settings.brightest)
         network = inputs.placed(Autoencoder(inputs.shape, settings))
         corrupt = [Dropout(settings.corruption)] if settings.corruption else []
+        seen = weak_or_plain(inputs, settings.augment)
         whole = nn.Sequential(*corrupt, network.encoder, network.decoder)
 
         def losses(batch: Tensor) -> Losses:
-            samples = inputs.values[batch]
+            samples = seen(batch)
             return {"reconstruction": (trainer.forward(whole, samples) - samples).square().mean()}
 
         if settings.layers != "none":

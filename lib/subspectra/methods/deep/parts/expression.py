@@ -97,9 +97,7 @@ class SubspaceNet(nn.Module):
         self.trainer.repeat("self-expression", self.settings.steps, step, self, self.optimizer)
         return self
 
-    def descend_with(
-        self, found: Pass, added: Losses, settings: ExtraLossSettings
-    ) -> Losses:
+    def descend_with(self, found: Pass, added: Losses, settings: ExtraLossSettings) -> Losses:
         """One step on DSC-Net's loss and added ones, weighed so that the encoder feels them."""
         encoder = list(self.encoder.parameters())
         extra = torch.stack([found.codes.new_zeros(()), *added.values()]).sum()

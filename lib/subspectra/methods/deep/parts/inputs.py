@@ -19,7 +19,7 @@ from subspectra.views.joined import split_views
 
 @dataclass(frozen=True)
 class Inputs:
-    """Pictures span 0 to `brightest`. Patches and vectors are centred, with a mean variance of 1."""
+    """Pictures span 0 to `brightest`. Patches and vectors are centred, with a variance of 1."""
 
     trainer: Trainer
     values: Tensor

@@ -1,0 +1,21 @@
+"""Refusing a fit whose memory is quadratic, before it starts."""
+
+import os
+
+from subspectra.errors import SettingsError
+
+# The machine that plans may not be the one that computes, so planning only knows this bound.
+LARGEST_MACHINE_BYTES = 4 * 10**12
+
+
+def installed_bytes() -> int:
+    return os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
+
+
+def check_memory(n_fitted: int, exact: bool, bytes_per_pair: int, available: int) -> None:
+    if (needed := bytes_per_pair * n_fitted**2) > available:
+        raise SettingsError(
+            f"Fitting on {n_fitted:,} samples can take {needed / 1e9:,.0f} GB, where there are at "
+            f"most {available / 1e9:,.0f} GB. Lower "
+            f"features.{'max_exact' if exact else 'n_representatives'}, or use a window."
+        )
