@@ -33,6 +33,12 @@ def read_rows(path):
         return list(csv.DictReader(file))
 
 
+def labels_under(output):
+    """The map of each run that the summary lists, in a form that can be compared."""
+    paths = (row["labels"] for row in read_rows(output / "summary.csv"))
+    return {path: read_band(output / path).tolist() for path in paths}
+
+
 @dataclass
 class Work:
     """What one call of Snakemake did."""

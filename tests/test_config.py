@@ -2,9 +2,10 @@ from pathlib import Path
 
 import pytest
 
-from subspectra.config import anchored, expand, parse_yaml, read_config
+from subspectra.config import anchored, expand, read_config
 from subspectra.errors import SettingsError
 from subspectra.methods.registry import find_method
+from subspectra.overrides import parse_yaml
 
 DATASET = "datasets: {a: {data: a.npy, n_clusters: 3}}\n"
 

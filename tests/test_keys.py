@@ -6,7 +6,7 @@ import pytest
 
 from project import ROOT
 from subspectra.config import anchored
-from subspectra.keys import code, inputs
+from subspectra.keys import code, files
 from subspectra.plan import Plan
 
 ORDER = ["ingest", "clean", "reduce", "features", "graph", "fit", "cluster", "assign"]
@@ -50,7 +50,7 @@ def test_a_modules_edit_changes_the_keys_from_its_stage_onward(
 
 @pytest.mark.parametrize("hashed_bytes", [10**6, 0], ids=["small file", "large file"])
 def test_a_replacement_of_the_same_size_and_date_is_noticed(tmp_path, monkeypatch, hashed_bytes):
-    monkeypatch.setattr(inputs, "MAX_HASHED_BYTES", hashed_bytes)
+    monkeypatch.setattr(files, "MAX_HASHED_BYTES", hashed_bytes)
     keys = []
     for value in (1, 2):
         np.save(tmp_path / "a.npy", np.full((6, 6, 3), value))

@@ -1,8 +1,6 @@
 """Running stages through the cache: each result is computed once, and kept under its key."""
 
 import logging
-import resource
-import sys
 import time
 from collections.abc import Mapping
 from pathlib import Path
@@ -10,9 +8,12 @@ from pkgutil import resolve_name
 from typing import Any
 
 from filelock import FileLock
+from zarr.storage import LocalStore
 
-from subspectra import checkpoints, store
-from subspectra.folders import Folders
+from subspectra import checkpoints, inventory, store
+from subspectra.folders import Folders, beside_store
+from subspectra.keys.files import check_unchanged
+from subspectra.memory import peak_mb
 
 log = logging.getLogger(__name__)
 
@@ -33,11 +34,11 @@ class Cache:
 
     def ensure(self, key: str) -> Path:
         path = self.folders.store(self.nodes[key]["stage"], key)
-        if not path.exists():
+        if not inventory.is_whole(path):
             path.parent.mkdir(parents=True, exist_ok=True)
             # Another job that needs the same result waits here, and then finds it.
-            with FileLock(path.with_name(f".{key}.lock")):
-                if not path.exists():
+            with FileLock(beside_store(path, "lock")):
+                if not inventory.is_whole(path):
                     self._compute(self.nodes[key], path)
         return path
 
@@ -51,14 +52,11 @@ class Cache:
         if "implementation" in node["settings"]:
             resolve_name(node["settings"]["implementation"])  # imports are not the method's time
         started = time.perf_counter()
-        resumable = checkpoints.kept_in(path.with_name(f".{path.stem}.checkpoints"))
+        resumable = checkpoints.kept_in(beside_store(path, "checkpoints"))
         with resumable, store.publishing(path) as group:
             store.write(group, run(**parents, **node["settings"]))
             cost = {"seconds": time.perf_counter() - started, "peak_mb": peak_mb()}
             group.attrs["costs"] = costs | {node["stage"]: cost}
-
-
-def peak_mb() -> float:
-    """The most memory that this process has held."""
-    unit = 1 if sys.platform == "darwin" else 1024
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit / 1e6
+            check_unchanged(node.get("inputs", {}))
+            assert isinstance(group.store, LocalStore)
+            inventory.take(group.store.root)

@@ -1,17 +1,19 @@
 """Reading config files, and expanding them into the runs that they ask for."""
 
 import json
+import os
+import re
 from collections.abc import Iterator, Mapping
-from copy import deepcopy
 from dataclasses import dataclass
 from importlib.util import find_spec
 from itertools import product
 from pathlib import Path
 from typing import Any
 
-from ruamel.yaml import YAML, YAMLError
-
+from subspectra.batch.datasets import Member, members_of
 from subspectra.errors import SettingsError
+from subspectra.folders import Folders
+from subspectra.overrides import parse_yaml, set_key, set_run_or_dataset_key
 from subspectra.settings import Config, DatasetSettings, RunSettings
 from subspectra.strict import checked, suggestion
 
@@ -29,16 +31,6 @@ class Run:
     @property
     def folder(self) -> str:
         return f"{self.dataset_name}/{self.name}/seed-{self.seed}"
-
-
-def parse_yaml(text: str | bytes, source: object) -> Any:
-    try:
-        return YAML(typ="safe", pure=True).load(text)
-    except YAMLError as error:
-        mark = getattr(error, "problem_mark", None)
-        place = f", line {mark.line + 1}" if mark else ""
-        problem = " ".join(str(getattr(error, "problem", error)).split())
-        raise SettingsError(f"{source}{place} is not valid YAML: {problem}. Correct it.") from None
 
 
 def read_config(path: Path) -> dict[str, Any]:
@@ -62,7 +54,27 @@ def anchored(given: Mapping[str, Any], folder: Path) -> Config:
         "output": base / Path(config.output).expanduser(),
         "data_root": base / _data_root(config.data_root),
     }
-    return config.model_copy(update={key: str(path.resolve()) for key, path in paths.items()})
+    if config.cache:
+        paths["cache"] = base / _with_variables(config.cache)
+    if config.model:
+        paths["model"] = base / Path(config.model).expanduser()
+    changes: dict[str, Any] = {key: str(path.resolve()) for key, path in paths.items()}
+    if config.batch and config.batch.sheet:
+        sheet = str(base / Path(config.batch.sheet).expanduser())
+        changes["batch"] = config.batch.model_copy(update={"sheet": sheet})
+    return config.model_copy(update=changes)
+
+
+def folders_of(config: Config) -> Folders:
+    return Folders(Path(config.output), Path(config.cache) if config.cache else None)
+
+
+def _with_variables(cache: str) -> Path:
+    """Clusters name their scratch storage in a variable."""
+    expanded = os.path.expandvars(cache)
+    if unset := re.search(r"\$\{?\w+\}?", expanded):
+        raise SettingsError(f"cache uses {unset[0]}, which is not set. Set it, or give the path.")
+    return Path(expanded).expanduser()
 
 
 def _data_root(given: str) -> Path:
@@ -76,17 +88,18 @@ def _data_root(given: str) -> Path:
 
 
 def expand(config: Config) -> list[Run]:
-    runs = []
+    runs, members = [], members_of(config)
     for name, settings in config.runs.items():
         for wanted in settings.datasets or []:
-            if wanted not in config.datasets:
+            if wanted not in members:
                 raise SettingsError(
                     f"runs.{name}.datasets lists the unknown dataset {wanted!r}. "
-                    + suggestion(wanted, config.datasets)
+                    + suggestion(wanted, members)
                 )
-    for dataset_name, (name, settings) in product(config.datasets, config.runs.items()):
-        if dataset_name in (settings.datasets or config.datasets):
-            for suffix, dataset, variant in _sweep(config.datasets[dataset_name], settings, name):
+    for (dataset_name, member), (name, settings) in product(members.items(), config.runs.items()):
+        if dataset_name in (settings.datasets or members):
+            settings = _overridden(settings, member)
+            for suffix, dataset, variant in _sweep(member.settings, settings, name):
                 dataset = dataset.rooted(Path(config.data_root))
                 runs += [
                     Run(dataset_name, name + suffix, seed, dataset, variant)
@@ -98,6 +111,18 @@ def expand(config: Config) -> list[Run]:
             raise SettingsError(f"Two runs would write {run.folder}. Remove the repeated one.")
         folders.add(run.folder.lower())
     return runs
+
+
+def _overridden(run: RunSettings, member: Member) -> RunSettings:
+    if not member.run_changes:
+        return run
+    given = run.model_dump(exclude_unset=True)
+    for key, value in member.run_changes.items():
+        set_key(given, key, value)
+    try:
+        return checked(RunSettings, given)
+    except SettingsError as error:
+        raise SettingsError(f"{member.place}: {error}") from None
 
 
 def _sweep(
@@ -120,22 +145,3 @@ def _in_name(value: Any) -> str:
         value if isinstance(value, str) else json.dumps(value, separators=(",", ":"), default=str)
     )
     return text.replace("/", "_").replace("\\", "_").replace('"', "")
-
-
-def set_run_or_dataset_key(
-    dataset: dict[str, Any], run: dict[str, Any], key: str, value: Any
-) -> None:
-    head = key.partition(".")[0]
-    known = [*DatasetSettings.model_fields, *RunSettings.model_fields]
-    if head not in known:
-        raise SettingsError(f"Unknown setting {key}. {suggestion(head, known)}")
-    set_key(dataset if head in DatasetSettings.model_fields else run, key, value)
-
-
-def set_key(settings: dict[str, Any], dotted: str, value: Any) -> None:
-    *sections, last = dotted.split(".")
-    for section in sections:
-        if not isinstance(settings.get(section), dict):
-            settings[section] = {}
-        settings = settings[section]
-    settings[last] = deepcopy(value)

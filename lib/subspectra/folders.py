@@ -1,4 +1,4 @@
-"""Where things lie under the output folder."""
+"""Where things lie under the output folder and in the cache."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -7,6 +7,11 @@ from pathlib import Path
 @dataclass(frozen=True)
 class Folders:
     output: Path
+    elsewhere: Path | None = None  # the cache, if it is not in the output folder
+
+    @property
+    def cache(self) -> Path:
+        return self.elsewhere or self.output / "cache"
 
     @property
     def work(self) -> Path:
@@ -17,8 +22,13 @@ class Folders:
     def failures(self) -> Path:
         return self.work / "failures"
 
+    @property
+    def schedule(self) -> Path:
+        """The frozen plan of the latest command, which jobs read instead of the config."""
+        return self.work / "schedule.json"
+
     def store(self, stage: str, key: str) -> Path:
-        return self.output / "cache" / stage / f"{key}.zarr"
+        return self.cache / stage / f"{key}.zarr"
 
     def pointer(self, rule: str, key: str) -> Path:
         """A rule's output. It is empty, because Snakemake deletes outputs before a job."""
@@ -27,7 +37,10 @@ class Folders:
     def log(self, rule: str, key: str) -> Path:
         return self.work / "logs" / rule / f"{key}.log"
 
-    def failure_messages(self) -> list[str]:
-        """What the jobs of the last attempt said as they failed, each message once."""
-        notes = sorted(self.failures.glob("*.txt"))
-        return list(dict.fromkeys(note.read_text(encoding="utf-8") for note in notes))
+    def lock(self, name: str) -> Path:
+        return self.work / "locks" / name
+
+
+def beside_store(store: Path, kind: str) -> Path:
+    """A store's `lock` or `checkpoints`."""
+    return store.with_name(f".{store.stem}.{kind}")

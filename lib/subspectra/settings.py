@@ -18,13 +18,13 @@ from subspectra.methods.declaration import OddSize
 from subspectra.methods.deep.settings import EmbedSettings, RucSettings
 from subspectra.methods.registry import DEFAULT_METHOD
 from subspectra.methods.sure import SureSettings
-from subspectra.readers.options import DataOptions, SourceText, root_source
+from subspectra.readers.options import DataOptions, Sources, SourceText, root_source
 from subspectra.strict import Strict
 
-RESERVED_NAMES = {"cache", "config.yaml", "report.html", "summary.csv"}
+RESERVED_NAMES = {"applied.csv", "cache", "config.yaml", "report.html", "summary.csv"}
 
 
-def _usable_as_folder(name: str) -> str:
+def usable_as_folder(name: str) -> str:
     if not name.isprintable() or name[:1] in {"", "."} or {"/", "\\"} & set(name):
         raise ValueError(f"{name!r} names a folder, so it cannot hold a slash or start with a dot")
     if name.lower() in RESERVED_NAMES:
@@ -32,7 +32,7 @@ def _usable_as_folder(name: str) -> str:
     return name
 
 
-Name = Annotated[str, Field(coerce_numbers_to_str=True), AfterValidator(_usable_as_folder)]
+Name = Annotated[str, Field(coerce_numbers_to_str=True), AfterValidator(usable_as_folder)]
 
 
 class Threshold(Strict):
@@ -101,13 +101,21 @@ class Preparation(Strict):
     """Damage the views on purpose, to measure how well a method bears it."""
 
 
+# The dataset keys that a saved model has settled.
+CLUSTERING_KEYS = {
+    "n_clusters",
+    "mask_rules",
+    "equalize_gains",
+    "normalize",
+    "must_link",
+    "known_labels",
+}
+EXTRA_SOURCES = ("white", "dark", "must_link", "known_labels", "spectral_library")
+
+
 class DatasetSettings(Presentation, Preparation, DataOptions):
     def rooted(self, base: Path) -> Self:
-        sources = {
-            key: root_source(s, base)
-            for key in ("white", "dark", "must_link", "known_labels", "spectral_library")
-            if (s := getattr(self, key))
-        }
+        sources = {key: root_source(s, base) for key in EXTRA_SOURCES if (s := getattr(self, key))}
         return super().rooted(base).model_copy(update=sources)
 
 
@@ -158,18 +166,51 @@ class RunSettings(MethodSettings):
     """Dotted run or dataset keys, each with a list of values. Every combination is run."""
 
 
+class Batch(Strict):
+    files: Sources | None = None
+    """A glob, or a list of files or globs. Each file is a dataset of its own."""
+    sheet: SourceText | None = None
+    """A CSV, TSV or xlsx file with a row for each dataset, and a column for each setting."""
+    defaults: dict[str, Any] = {}
+    """Dataset keys for every file or row. In a path, `{name}` stands for the dataset's name."""
+    ignore_columns: list[str] = []
+    """The sheet's columns that are no settings, such as remarks."""
+    encoding: str = "utf-8-sig"
+    """The sheet's text encoding, such as `cp1252` or `utf-16`."""
+
+    @model_validator(mode="after")
+    def _has_one_source(self) -> Self:
+        if (self.files is None) == (self.sheet is None):
+            raise ValueError("give either `files` or `sheet`")
+        return self
+
+
 class Config(Strict):
     output: str = "results"
-    """The folder for results and the cache."""
+    """The folder for the results."""
+    cache: str | None = None
+    """The cache's folder, which projects may share. By default, `cache` in the output folder."""
     data_root: str = "."
     """Where the datasets' relative paths start. `package:NAME/FOLDER` is in a Python package."""
     relative_to: str = "."
-    """Where a relative `output` or `data_root` starts. By default, the config file's folder."""
+    """Where the config's own relative paths start. By default, the config file's folder."""
     credits: str = ""
     """Text for the foot of the report, such as whose data it shows."""
     seeds: list[NonNegativeInt] = Field(default=[0], min_length=1)
     """Each run is repeated with each seed."""
-    datasets: dict[Name, DatasetSettings] = Field(min_length=1)
+    datasets: dict[Name, DatasetSettings] = {}
     """The datasets, by name."""
+    batch: Batch | None = None
+    """More datasets, from a glob or a sample sheet."""
+    model: SourceText | None = None
+    """A saved model that labels every dataset, instead of `runs` that cluster them."""
     runs: dict[Name, RunSettings] = Field(default={"default": RunSettings()}, min_length=1)
     """The runs, by name. Without any, the default method runs under the name `default`."""
+
+    @model_validator(mode="after")
+    def _has_work(self) -> Self:
+        if not (self.datasets or self.batch):
+            raise ValueError("the setting datasets is missing, so add it or a `batch`")
+        if self.model and {"runs", "seeds"} & self.model_fields_set:
+            raise ValueError("a `model` is only applied, so remove `runs` and `seeds`")
+        return self

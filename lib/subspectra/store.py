@@ -15,6 +15,7 @@ from zarr.codecs import BloscCodec
 
 from subspectra.blocks import Lazy, Span, split_rows
 from subspectra.errors import InputError
+from subspectra.files import remove_tree
 from subspectra.record import Record
 
 # Chunks are small so that spans read quickly, and packed into few files for inode quotas.
@@ -35,7 +36,7 @@ def publishing(path: Path) -> Iterator[zarr.Group]:
     shutil.rmtree(partial, ignore_errors=True)
     try:
         yield zarr.create_group(partial)
-        shutil.rmtree(path, ignore_errors=True)
+        remove_tree(path)
         partial.rename(path)
     finally:
         shutil.rmtree(partial, ignore_errors=True)

@@ -1,67 +1,82 @@
 """The output folder's state, brought in line with a plan before any job starts."""
 
 import shutil
-import sys
-from pathlib import Path
+from contextlib import ExitStack
+from itertools import cycle, islice
 
-from filelock import FileLock, Timeout
-
-from subspectra.errors import OutputError
-from subspectra.folders import Folders
+from subspectra import inventory
+from subspectra.config import folders_of
+from subspectra.files import write_text
+from subspectra.locking import sole_command
 from subspectra.manifest import is_current
-from subspectra.plan import RULES, Plan
+from subspectra.outcome import failure_lines
+from subspectra.overviews import MAIN_FILE, final_rule, is_written, refuse_to_overwrite
+from subspectra.plan import RULE_OF, RULES, Plan
+from subspectra.pruning import claim
+from subspectra.scheduling.arrange import Machine, arrange
+from subspectra.scheduling.gpus import local_gpus
+from subspectra.scheduling.schedule import Ref, Schedule
+from subspectra.settings import Config
 
-# How our own files begin. Files of the same name that begin otherwise are the user's.
-REPORT_START = '<!doctype html>\n<meta name="generator" content="Subspectra '
-SUMMARY_START = "dataset,run,method,seed,n_samples,n_clusters,"
-
-
-def refuse_to_overwrite(folders: Folders) -> None:
-    for name, start in {"report.html": REPORT_START, "summary.csv": SUMMARY_START}.items():
-        path = folders.output / name
-        if path.exists() and not _starts_with(path, start):
-            raise OutputError(
-                f"{path} is not as Subspectra writes it, and would be overwritten. "
-                "Move it, or choose another output folder."
-            )
+_held = ExitStack()  # until the process ends
 
 
-def lock(folders: Folders) -> FileLock:
-    """Unlike Snakemake's own lock, the system frees this one when its process is killed."""
-    folders.work.mkdir(parents=True, exist_ok=True)
-    held = FileLock(folders.work / "lock")
-    try:
-        held.acquire(blocking=False)
-    except Timeout:
-        print(
-            f"Waiting for another run in {folders.output} to finish.", file=sys.stdout, flush=True
+def prepare(
+    config: Config, machine: Machine, dry_run: bool, n_gpu_jobs: int | None = None
+) -> Schedule:
+    """Take the output folder for this process. `n_gpu_jobs` may run on this machine at once."""
+    folders = folders_of(config)
+    refuse_to_overwrite(folders, final_rule(config))
+    _held.enter_context(sole_command(folders))
+    plan = Plan(config)
+    for line in failure_lines(plan.failures):
+        print(f"Leaving out {line}", flush=True)
+    if not dry_run:
+        claim(folders, plan.nodes)  # first, so that no store is pruned once it was found
+    pending = _pending(plan)
+    schedule = arrange(plan, pending, machine)
+    if not machine.is_cluster and any(schedule[ref].gpu for ref in schedule.refs()):
+        gpus = local_gpus()
+        schedule.gpus = list(islice(cycle(gpus), n_gpu_jobs or len(gpus)))
+    schedule.save()
+    shutil.rmtree(folders.failures, ignore_errors=True)
+    if pending:
+        _set_pointers(schedule, pending)
+    return schedule
+
+
+def _pending(plan: Plan) -> set[Ref]:
+    """Judged by the stores and results themselves, so that no note can be stale or missed."""
+    folders, (rule, key) = plan.folders, plan.final
+    results = {ref: plan[ref].task for ref in plan.refs() if "folder" in plan[ref].task}
+    pending = {
+        ref
+        for ref, task in results.items()
+        if not is_current(folders.output / task["folder"], ref[1])
+    }
+    is_there = (
+        is_written(folders, rule, key)
+        if rule == "report"
+        else (folders.output / MAIN_FILE[rule]).exists()
+    )
+    if is_there and folders.pointer(rule, key).exists() and not (pending or plan.failures):
+        return set()  # and then the cache is not needed
+    for ref in plan.refs():
+        own = (
+            folders.store(stage, stage_key)
+            for stage, stage_key in plan[ref].task.get("stages", {}).items()
+            if ref[0] in RULES or stage not in RULE_OF
         )
-        held.acquire()
-    return held
+        if not all(map(inventory.is_whole, own)):
+            pending.add(ref)
+    return pending | {plan.final}
 
 
-def drop_stale_pointers(plan: Plan) -> None:
-    """Snakemake takes a job for done if its pointer exists, so keep only those that are true."""
-    shutil.rmtree(plan.folders.failures, ignore_errors=True)
-    for rule, jobs in plan.jobs.items():
-        for key, job in jobs.items():
-            if rule in RULES:
-                done = plan.folders.store(RULES[rule][-1], key).exists()
-            elif rule == "export":
-                done = is_current(plan.folders.output / job.task["folder"], key)
-            else:
-                done = (plan.folders.output / "summary.csv").exists() and _starts_with(
-                    plan.folders.output / "report.html", REPORT_START + key
-                )
-                # Snakemake looks no further back than the report, if that is there.
-                exports = (plan.folders.pointer("export", key) for key in plan.jobs["export"])
-                done = done and all(pointer.exists() for pointer in exports)
-            if not done:
-                plan.folders.pointer(rule, key).unlink(missing_ok=True)
-
-
-def _starts_with(path: Path, start: str) -> bool:
-    if not path.is_file():
-        return False
-    with path.open("rb") as file:
-        return file.read(len(start)) == start.encode()
+def _set_pointers(schedule: Schedule, pending: set[Ref]) -> None:
+    """Snakemake takes a job for done if, and only if, its pointer exists."""
+    for ref in schedule.refs():
+        pointer = schedule.folders.pointer(*ref)
+        if ref in pending or ref[0] == "run_pack":
+            pointer.unlink(missing_ok=True)
+        elif not pointer.exists():
+            write_text(pointer, "")

@@ -6,9 +6,15 @@ rule pretrain:
         pointer("pretrain"),
     log:
         log_file("pretrain"),
+    group:
+        planned("pretrain", "group")
     conda:
-        "../../envs/cpu.yaml"
-    threads: share_of_cores("pretrain")
+        environment_for("pretrain")
+    threads: planned("pretrain", "threads")
+    resources:
+        mem_mb=doubling("pretrain", "mem_mb"),
+        runtime=doubling("pretrain", "minutes"),
+        gpu=gpus_for("pretrain"),
     params:
         order=order_for("pretrain"),
     script:
@@ -23,9 +29,15 @@ rule embed:
         pointer("embed"),
     log:
         log_file("embed"),
+    group:
+        planned("embed", "group")
     conda:
-        "../../envs/cpu.yaml"
-    threads: share_of_cores("embed")
+        environment_for("embed")
+    threads: planned("embed", "threads")
+    resources:
+        mem_mb=doubling("embed", "mem_mb"),
+        runtime=doubling("embed", "minutes"),
+        gpu=gpus_for("embed"),
     params:
         order=order_for("embed"),
     script:
@@ -40,9 +52,15 @@ rule fit:
         pointer("fit"),
     log:
         log_file("fit"),
+    group:
+        planned("fit", "group")
     conda:
-        "../../envs/cpu.yaml"
-    threads: share_of_cores("fit")
+        environment_for("fit")
+    threads: planned("fit", "threads")
+    resources:
+        mem_mb=doubling("fit", "mem_mb"),
+        runtime=doubling("fit", "minutes"),
+        gpu=gpus_for("fit"),
     params:
         order=order_for("fit"),
     script:
@@ -57,9 +75,15 @@ rule refine:
         pointer("refine"),
     log:
         log_file("refine"),
+    group:
+        planned("refine", "group")
     conda:
-        "../../envs/cpu.yaml"
-    threads: share_of_cores("refine")
+        environment_for("refine")
+    threads: planned("refine", "threads")
+    resources:
+        mem_mb=doubling("refine", "mem_mb"),
+        runtime=doubling("refine", "minutes"),
+        gpu=gpus_for("refine"),
     params:
         order=order_for("refine"),
     script:
@@ -74,9 +98,15 @@ rule assign:
         pointer("assign"),
     log:
         log_file("assign"),
+    group:
+        planned("assign", "group")
     conda:
-        "../../envs/cpu.yaml"
-    threads: share_of_cores("assign")
+        environment_for("assign")
+    threads: planned("assign", "threads")
+    resources:
+        mem_mb=doubling("assign", "mem_mb"),
+        runtime=doubling("assign", "minutes"),
+        gpu=gpus_for("assign"),
     params:
         order=order_for("assign"),
     script:

@@ -1,68 +1,70 @@
 import os
-import sys
-from pathlib import Path
 
-from subspectra import workspace
-from subspectra.bundled import DEMO_CONFIG
-from subspectra.config import anchored, read_config
-from subspectra.errors import SubspectraError
-from subspectra.plan import Plan
+from subspectra.cli import session
+from subspectra.failures import Notes
 
-MAX_THREADS = 8
+schedule = session.open_schedule(workflow, config)
+is_module = not workflow.modifier.is_main_snakefile()
 
 
-def given_config():
-    """The user's config and its folder. The demo stands in whole, so it leaks into no other."""
-    files = [Path(file) for file in workflow.configfiles]
-    for file in files:
-        read_config(
-            file
-        )  # Snakemake lets a repeated key replace the first without a word
-    if files or "datasets" in config:
-        return config, files[-1].parent if files else Path.cwd()
-    return read_config(DEMO_CONFIG) | config, DEMO_CONFIG.parent
-
-
-try:
-    plan = Plan(anchored(*given_config()))
-    if workflow.is_main_process:
-        workspace.refuse_to_overwrite(plan.folders)
-        output_lock = workspace.lock(plan.folders)
-        workspace.drop_stale_pointers(plan)
-except SubspectraError as error:
-    sys.exit(f"Error: {error}")
+def in_workflow(path):
+    """A module's `prefix` would move a relative path."""
+    return str(path) if is_module else os.path.relpath(path)
 
 
 def pointer(rule_name, key="{key}"):
-    return os.path.relpath(plan.folders.pointer(rule_name, key))
+    return in_workflow(schedule.folders.pointer(rule_name, key))
 
 
 def log_file(rule_name):
-    return os.path.relpath(plan.folders.log(rule_name, "{key}"))
+    return in_workflow(schedule.folders.log(rule_name, "{key}"))
+
+
+def planned(rule_name, field):
+    return lambda wildcards: getattr(schedule[rule_name, wildcards.key], field)
+
+
+def doubling(rule_name, field):
+    """A job that ran out gets twice as much at each further attempt."""
+    first = planned(rule_name, field)
+    return lambda wildcards, attempt: first(wildcards) * 2 ** (attempt - 1)
+
+
+def gpus_for(rule_name):
+    def count(wildcards):
+        job = schedule[rule_name, wildcards.key]
+        # A job that will only pass a failure on need not queue for one.
+        return int(job.gpu and not Notes(schedule.folders).failure_of(job.needs))
+
+    return count
+
+
+def environment_for(rule_name):
+    on_gpu = planned(rule_name, "gpu")
+    return lambda wildcards: f"../../envs/{'gpu' if on_gpu(wildcards) else 'cpu'}.yaml"
 
 
 def earlier_jobs(rule_name):
     """Keys, not dates, say what is out of date."""
-    return lambda wildcards: [
-        ancient(pointer(*need)) for need in plan.jobs[rule_name][wildcards.key].needs
-    ]
+
+    def pointers(wildcards):
+        job = schedule[rule_name, wildcards.key]
+        return [ancient(pointer(*ref)) for ref in dict.fromkeys(job.needs + job.after)]
+
+    return pointers
 
 
 def order_for(rule_name):
-    return lambda wildcards: plan.order(rule_name, wildcards.key)
-
-
-def share_of_cores(rule_name):
-    """Many jobs run side by side on a core each; a lone one takes them all."""
-    return lambda wildcards: max(
-        1, min(MAX_THREADS, (workflow.cores or 1) // len(plan.jobs[rule_name]))
-    )
+    return lambda wildcards: schedule.order(rule_name, wildcards.key)
 
 
 wildcard_constraints:
     key="[0-9a-f]+",
 
 
+onsuccess:
+    session.check_partial_run(schedule)
+
+
 onerror:
-    for message in plan.folders.failure_messages():
-        print(f"Error: {message}", file=sys.stderr)
+    session.wind_up(workflow, schedule)

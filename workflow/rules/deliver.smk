@@ -6,9 +6,14 @@ rule export:
         pointer("export"),
     log:
         log_file("export"),
+    group:
+        planned("export", "group")
     conda:
         "../../envs/cpu.yaml"
-    threads: share_of_cores("export")
+    threads: planned("export", "threads")
+    resources:
+        mem_mb=doubling("export", "mem_mb"),
+        runtime=doubling("export", "minutes"),
     params:
         order=order_for("export"),
     script:
@@ -23,9 +28,14 @@ rule report:
         pointer("report"),
     log:
         log_file("report"),
+    retries: 0
+    localrule: True
     conda:
         "../../envs/cpu.yaml"
-    threads: share_of_cores("report")
+    threads: planned("report", "threads")
+    resources:
+        mem_mb=doubling("report", "mem_mb"),
+        runtime=doubling("report", "minutes"),
     params:
         order=order_for("report"),
     script:

@@ -1,12 +1,19 @@
 rule ingest:
     """Store the raw files as Zarr, and find the samples and bands that hold data."""
+    input:
+        earlier_jobs("ingest"),
     output:
         pointer("ingest"),
     log:
         log_file("ingest"),
+    group:
+        planned("ingest", "group")
     conda:
         "../../envs/cpu.yaml"
-    threads: share_of_cores("ingest")
+    threads: planned("ingest", "threads")
+    resources:
+        mem_mb=doubling("ingest", "mem_mb"),
+        runtime=doubling("ingest", "minutes"),
     params:
         order=order_for("ingest"),
     script:
@@ -15,13 +22,20 @@ rule ingest:
 
 rule read_truth:
     """Store the reference labels, apart from the data."""
+    input:
+        earlier_jobs("read_truth"),
     output:
         pointer("read_truth"),
     log:
         log_file("read_truth"),
+    group:
+        planned("read_truth", "group")
     conda:
         "../../envs/cpu.yaml"
-    threads: share_of_cores("read_truth")
+    threads: planned("read_truth", "threads")
+    resources:
+        mem_mb=doubling("read_truth", "mem_mb"),
+        runtime=doubling("read_truth", "minutes"),
     params:
         order=order_for("read_truth"),
     script:
@@ -36,9 +50,15 @@ rule complete:
         pointer("complete"),
     log:
         log_file("complete"),
+    group:
+        planned("complete", "group")
     conda:
-        "../../envs/cpu.yaml"
-    threads: share_of_cores("complete")
+        environment_for("complete")
+    threads: planned("complete", "threads")
+    resources:
+        mem_mb=doubling("complete", "mem_mb"),
+        runtime=doubling("complete", "minutes"),
+        gpu=gpus_for("complete"),
     params:
         order=order_for("complete"),
     script:
@@ -53,9 +73,15 @@ rule build_features:
         pointer("build_features"),
     log:
         log_file("build_features"),
+    group:
+        planned("build_features", "group")
     conda:
-        "../../envs/cpu.yaml"
-    threads: share_of_cores("build_features")
+        environment_for("build_features")
+    threads: planned("build_features", "threads")
+    resources:
+        mem_mb=doubling("build_features", "mem_mb"),
+        runtime=doubling("build_features", "minutes"),
+        gpu=gpus_for("build_features"),
     params:
         order=order_for("build_features"),
     script:

@@ -4,11 +4,14 @@ import json
 import os
 import sys
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from subspectra.errors import SubspectraError
+
+if TYPE_CHECKING:
+    from subspectra.cli.launch import Execution
 
 app = typer.Typer(
     help="Cluster maps and reports from hyperspectral scenes, without training labels.",
@@ -17,15 +20,6 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-
-CLUSTERING_KEYS = {
-    "n_clusters",
-    "mask_rules",
-    "equalize_gains",
-    "normalize",
-    "must_link",
-    "known_labels",
-}
 
 Inputs = Annotated[
     list[str],
@@ -40,15 +34,25 @@ Changes = Annotated[
 ]
 Views = Annotated[list[str] | None, typer.Option(metavar="FILE", help="Another view.")]
 Mask = Annotated[str | None, typer.Option(metavar="FILE", help="A raster or polygons to keep.")]
-Cores = Annotated[str, typer.Option("--cores", "-c", metavar="N", help="How many cores to use.")]
+Cores = Annotated[
+    str | None, typer.Option("--cores", "-c", metavar="N", help="How many cores. By default, all.")
+]
+IsBatch = Annotated[bool, typer.Option("--batch", help="Each file is a scene of its own.")]
+Slurm = Annotated[bool, typer.Option("--slurm", help="Submit the jobs to Slurm.")]
+CacheFolder = Annotated[
+    Path | None, typer.Option("--cache", metavar="DIR", help="Keep the cache here, or share it.")
+]
+OWN_PATHS = {"output", "data_root", "cache", "model", "batch.sheet"}
+PASSING_ON = {"allow_extra_args": True, "ignore_unknown_options": True}
 
 
 @app.command()
-def demo(out: Out = Path("results"), cores: Cores = "all") -> None:
+def demo(out: Out = Path("results"), cores: Cores = None) -> None:
     """Cluster the Indian Pines scene, and write a report."""
     from subspectra.bundled import DEMO_CONFIG
+    from subspectra.cli.launch import Execution
 
-    _run_file(DEMO_CONFIG, out, [], cores, [])
+    _run_file(DEMO_CONFIG, {"output": out}, Execution(cores))
 
 
 @app.command()
@@ -64,29 +68,40 @@ def cluster(
     mask: Mask = None,
     seed: Annotated[list[int] | None, typer.Option(metavar="N", help="[default: 0]")] = None,
     changes: Changes = None,
-    cores: Cores = "all",
+    batch: IsBatch = False,
+    cache: CacheFolder = None,
+    cores: Cores = None,
+    slurm: Slurm = False,
 ) -> None:
     """Cluster a scene or a table. DIR/config.yaml records the settings."""
-    from subspectra.cli.launch import launch
+    from subspectra.cli.launch import Execution, launch
     from subspectra.cli.one_dataset import check_replaceable, config_for, save_config
 
     dataset = {"n_clusters": n_clusters, "truth": truth, "mask": mask}
-    config = config_for(inputs, view or [], dataset, method, seed or [0], _parsed(changes))
-    check_replaceable(out / "config.yaml")
-    launch(config, out, cores, [])
-    save_config(out / "config.yaml", config)
+    config = config_for(inputs, view or [], dataset, method, seed or [0], _parsed(changes), batch)
+    config |= {"cache": os.fspath(cache.expanduser().absolute())} if cache else {}
+    check_replaceable(path := out / "config.yaml")
+    if batch:  # its results stand even if a scene fails
+        save_config(path, config)
+    launch(config, out, Execution(cores, slurm))
+    save_config(path, config)
 
 
-@app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})
+@app.command(context_settings=PASSING_ON)
 def run(
     context: typer.Context,
     config: Annotated[Path, typer.Argument(metavar="CONFIG", help="A YAML config file.")],
     out: Annotated[Path | None, typer.Option(metavar="DIR", help="Instead of `output`.")] = None,
     changes: Changes = None,
-    cores: Cores = "all",
+    cache: CacheFolder = None,
+    cores: Cores = None,
+    slurm: Slurm = False,
 ) -> None:
     """Run a config. Options that are not listed here go to Snakemake, such as --dry-run."""
-    _run_file(config, out, changes, cores, context.args)
+    from subspectra.cli.launch import Execution
+
+    folders = {key: path for key, path in {"output": out, "cache": cache}.items() if path}
+    _run_file(config, _parsed(changes) | folders, Execution(cores, slurm, context.args))
 
 
 @app.command()
@@ -98,7 +113,7 @@ def inspect(
     """Show how a file is understood."""
     from subspectra.readers.describe import describe, format_description
 
-    description = describe(_dataset([file], _parsed(changes), CLUSTERING_KEYS, "inspect"))
+    description = describe(_dataset([file], _parsed(changes), set(), "inspect"))
     print(json.dumps(description, indent=2) if as_json else format_description(description))
 
 
@@ -110,13 +125,38 @@ def apply(
     view: Views = None,
     mask: Mask = None,
     changes: Changes = None,
+    batch: IsBatch = False,
+    cores: Cores = None,
+    slurm: Slurm = False,
 ) -> None:
-    """Label new scenes with a saved model."""
-    from subspectra.cli.applying import apply_model
-
+    """Label new scenes with a saved model. With --batch or --slurm, each file is a job."""
     views = {f"view_{number}": source for number, source in enumerate(view or [], 1)}
     given = {"views": views, "mask": mask, **_parsed(changes)}
-    print(apply_model(model, _dataset(inputs, given, CLUSTERING_KEYS | {"truth"}, "apply"), out))
+    dataset = _dataset(inputs, given, {"truth"}, "apply")
+    if batch or slurm:
+        from subspectra.cli.launch import Execution, launch
+        from subspectra.cli.one_dataset import batch_of
+
+        config = {"output": os.fspath(out), "model": os.fspath(model)}
+        launch(config | batch_of(dataset.rooted(Path.cwd())), Path.cwd(), Execution(cores, slurm))
+    else:
+        from subspectra.cli.scatter import label_together
+
+        print(label_together(model, dataset, out))
+
+
+@app.command()
+def cache(
+    place: Annotated[
+        Path | None,
+        typer.Argument(metavar="[PATH]", help="A config, an output folder, or a cache."),
+    ] = None,
+    prune: Annotated[bool, typer.Option("--prune", help="Remove what no project needs.")] = False,
+) -> None:
+    """Show a cache's size, and what the latest runs of its projects no longer need."""
+    from subspectra.cli.caching import describe_cache, find_cache
+
+    print(describe_cache(find_cache(place), prune))
 
 
 @app.command()
@@ -128,38 +168,35 @@ def methods() -> None:
         print(f"{name:<10}{find_method(name).summary}{' (default)' * (name == DEFAULT_METHOD)}")
 
 
-def _run_file(
-    path: Path, out: Path | None, changes: list[str] | None, cores: str, options: list[str]
-) -> None:
+def _run_file(path: Path, changes: dict[str, Any], execution: "Execution") -> None:
     from subspectra.cli.launch import launch
-    from subspectra.config import read_config, set_key
+    from subspectra.config import read_config
+    from subspectra.overrides import set_key
 
     config = read_config(path)
-    for key, value in _parsed(changes).items():
-        if key in {"output", "data_root"} and not str(value).startswith("package:"):
+    for key, value in changes.items():
+        if key in OWN_PATHS and value and not str(value).startswith(("package:", "$")):
             value = Path(str(value)).expanduser().absolute().as_posix()  # as typed in this shell
         set_key(config, key, value)
-    if out is not None:
-        config["output"] = os.fspath(out.absolute())
-    launch(config, path.parent, cores, options)
+    launch(config, path.parent, execution)
 
 
 def _dataset(inputs: list[str], given: dict[str, Any], fixed: set[str], command: str) -> Any:
-    """A dataset's settings, of which those in `fixed` mean nothing to this command."""
-    from subspectra.config import set_key
-    from subspectra.settings import DatasetSettings
+    """A dataset's settings, of which those for clustering and in `fixed` mean nothing here."""
+    from subspectra.overrides import set_key
+    from subspectra.settings import CLUSTERING_KEYS, DatasetSettings
     from subspectra.strict import checked
 
     options: dict[str, Any] = {"data": inputs[0] if len(inputs) == 1 else inputs}
     for key, value in given.items():
         set_key(options, key, value)
-    if unusable := sorted(fixed & set(options)):
+    if unusable := sorted((CLUSTERING_KEYS | fixed) & set(options)):
         raise SubspectraError(f"`{command}` takes no {unusable[0]}. Remove it.")
     return checked(DatasetSettings, options)
 
 
 def _parsed(changes: list[str] | None) -> dict[str, Any]:
-    from subspectra.config import parse_yaml
+    from subspectra.overrides import parse_yaml
 
     parsed = {}
     for change in changes or []:

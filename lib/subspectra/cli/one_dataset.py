@@ -8,13 +8,14 @@ from typing import Any
 
 from ruamel.yaml import YAML
 
-from subspectra.config import set_run_or_dataset_key
+from subspectra.batch.files import as_name
 from subspectra.errors import OutputError
-from subspectra.files import write_text
+from subspectra.files import is_taken, write_text
 from subspectra.keys import digest
 from subspectra.methods.registry import DEFAULT_METHOD
+from subspectra.overrides import set_run_or_dataset_key
 from subspectra.readers.sources import expand
-from subspectra.settings import RESERVED_NAMES, DatasetSettings
+from subspectra.settings import DatasetSettings
 from subspectra.strict import checked
 
 HEADING = "# Written by `subspectra cluster`, which replaces it unless it was edited. Checksum: "
@@ -27,6 +28,7 @@ def config_for(
     method: str | None,
     seeds: Sequence[int],
     changes: Mapping[str, Any],
+    is_batch: bool = False,
 ) -> dict[str, Any]:
     """Its paths are absolute, except that the output is the folder that it is saved in."""
     dataset: dict[str, Any] = {"data": inputs[0] if len(inputs) == 1 else list(inputs)}
@@ -47,22 +49,32 @@ def config_for(
     return {
         "output": ".",
         "seeds": seeds,
-        "datasets": {_name(inputs): rooted.model_dump(mode="json", exclude_unset=True)},
+        **(batch_of(rooted) if is_batch else {"datasets": {_name(inputs): _given(rooted)}}),
         "runs": {re.sub(r"\W", "_", str(run["method"])): run},
     }
+
+
+def batch_of(rooted: DatasetSettings) -> dict[str, Any]:
+    """The config's entry for a batch in which each of this dataset's files is one of its own."""
+    defaults = _given(rooted)
+    return {"batch": {"files": defaults.pop("data"), "defaults": defaults}}
+
+
+def _given(dataset: DatasetSettings) -> dict[str, Any]:
+    return dataset.model_dump(mode="json", exclude_unset=True)
 
 
 def _name(inputs: Sequence[str]) -> str:
     """The file's name or, for several files, their folder's."""
     sources = expand(list(inputs))
     name = sources[0].stem if len(sources) == 1 else sources[0].path.absolute().parent.name
-    name = "".join(filter(str.isprintable, name)).replace("\\", "_").lstrip(".")
-    return "data" if name.lower() in {"", *RESERVED_NAMES} else name
+    return as_name(name)
 
 
 def check_replaceable(path: Path) -> None:
-    if path.exists():
-        heading, _, body = path.read_text(encoding="utf-8", errors="replace").partition("\n")
+    if is_taken(path):
+        text = path.read_text(encoding="utf-8", errors="replace") if path.is_file() else ""
+        heading, _, body = text.partition("\n")
         if heading != HEADING + digest(body):
             raise OutputError(
                 f"{path} was written or edited by someone else, and would be overwritten. "
@@ -71,6 +83,7 @@ def check_replaceable(path: Path) -> None:
 
 
 def save_config(path: Path, config: Mapping[str, Any]) -> None:
+    check_replaceable(path)
     yaml, body = YAML(), StringIO()
     yaml.width = 4096
     yaml.dump(config, body)

@@ -1,0 +1,1 @@
+"""How a plan's jobs are sized, bundled and handed to the workflow."""

@@ -1,0 +1,169 @@
+"""What a job will take, from its data's header and its stages' settings.
+
+The constants are fitted to `benchmarks/batch_memory.py`, and err on the high side.
+"""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from subspectra.blocks import BLOCK_VALUES
+from subspectra.chain import Link
+from subspectra.parallel import MAX_THREADS
+from subspectra.readers.options import DataOptions
+
+PYTHON_MB = 150  # with NumPy, Zarr and GDAL
+TORCH_MB = 350  # with scikit-learn
+CUDA_MB = 2000  # the driver's libraries, in main memory
+TRAINING_MB, TRAINING_SECONDS = 2000, 20 * 60 * 2**0.5  # 20 minutes on two cores
+MAX_DENSE_THREADS = 8
+MAX_SURVEY_VALUES = 2**24
+LOADED_WHOLE = (".mat", ".npz")
+TRAINED_STAGES = {"pretrain", "embed", "refine"}
+TRAINED_METHODS = ("subspectra.methods.deep", "subspectra.methods.sure")
+METHODS_WITHOUT_TORCH = ("subspectra.methods.auto.scene",)
+
+
+@dataclass(frozen=True)
+class Estimate:
+    mb: float  # on one thread, without the interpreter
+    seconds: float  # on one core
+    mb_per_thread: float = 0  # for each further thread that streams blocks
+    torch: bool = False
+    trains: bool = False
+    gpu: bool = False
+
+    @property
+    def useful_threads(self) -> int:
+        return MAX_DENSE_THREADS if self.torch and not self.gpu else MAX_THREADS
+
+    def peak_mb(self, threads: int) -> int:
+        libraries = PYTHON_MB + TORCH_MB * self.torch + CUDA_MB * self.gpu
+        return round(libraries + self.mb + self.mb_per_thread * (min(threads, MAX_THREADS) - 1))
+
+
+def in_turn(parts: Iterable[Estimate]) -> Estimate:
+    """Of one process that does these one after another."""
+    parts = list(parts)
+    return Estimate(
+        max(part.mb for part in parts),
+        sum(part.seconds for part in parts),
+        max(part.mb_per_thread for part in parts),
+        any(part.torch for part in parts),
+        any(part.trains for part in parts),
+        any(part.gpu for part in parts),
+    )
+
+
+@dataclass(frozen=True)
+class Size:
+    n_samples: int
+    n_features: int
+    n_views: int
+    on_grid: bool
+    loaded_mb: float  # what reading holds whole, where the format cannot be streamed
+
+    @classmethod
+    def of(cls, header: Mapping[str, Any], options: DataOptions) -> "Size":
+        on_grid, files = header["kind"] == "scene", [*map(Path, header["data"])]
+        loaded_mb = 0.0
+        if not on_grid or options.shape or any(f.suffix.lower() in LOADED_WHOLE for f in files):
+            stored = sum(file.stat().st_size for file in files if file.is_file())
+            # A window is cut from a larger array, and a sparse matrix is smaller than its shape.
+            dense = 8 * header["n_samples"] * header["n_features"]
+            loaded_mb = max(1.5 * stored, min(dense, 50 * stored)) / 1e6
+        return cls(header["n_samples"], header["n_features"], header["n_views"], on_grid, loaded_mb)
+
+    def streamed(self, width: int, bytes_per_sample: float, seconds: float) -> Estimate:
+        """A pass over blocks of `width` values a sample, at so many `seconds` a million values."""
+        values = self.n_samples * width
+        block_mb = 4 * min(values, BLOCK_VALUES) / 1e6
+        held_mb = 0 if self.on_grid else self.loaded_mb
+        survey_mb = 12 * min(values, MAX_SURVEY_VALUES) / 1e6
+        mb = held_mb + survey_mb + 6 * block_mb + self.n_samples * bytes_per_sample / 1e6
+        return Estimate(mb, 0.1 + seconds * values / 1e6, 4 * block_mb * (values > BLOCK_VALUES))
+
+
+def of_stage(stage: str, chain: Mapping[str, Link], size: Size, bytes_per_pair: int) -> Estimate:
+    settings = chain[stage].settings
+    features = chain["features"].settings
+    exact = size.n_samples <= features["max_exact"]
+    n_fitted = size.n_samples if exact else min(size.n_samples, features["n_representatives"])
+    width = _feature_width(chain, size)
+    fitted_mb, pairs_mb = 4 * n_fitted * width / 1e6, bytes_per_pair * n_fitted**2 / 1e6
+    gpu = settings.get("device", "cpu") != "cpu"
+    implementation = settings.get("implementation", "")
+    if (
+        stage in TRAINED_STAGES
+        or implementation.startswith(TRAINED_METHODS)
+        or (stage == "complete" and settings.get("method") == "sure")
+    ):
+        held_mb = size.loaded_mb * 3 if stage == "complete" else 0
+        mb = TRAINING_MB - PYTHON_MB - TORCH_MB + 8 * fitted_mb + pairs_mb + held_mb
+        return Estimate(mb, TRAINING_SECONDS, torch=True, trains=True, gpu=gpu)
+    if stage in {"choose_k", "link", "graph", "fit", "cluster"}:
+        torch = stage == "graph" or (
+            bool(implementation) and not implementation.startswith(METHODS_WITHOUT_TORCH)
+        )
+        mb, seconds = 5 * fitted_mb + n_fitted / 100, 0.1 + n_fitted / 5000 + fitted_mb / 4
+        if stage == "fit":
+            pairs_mb, more = _pairwise(settings["settings"], n_fitted, size, pairs_mb)
+            mb, seconds = mb + pairs_mb, seconds + more
+        return Estimate(mb, seconds, torch=torch, gpu=gpu)
+    return in_turn([_streaming(stage, size, width, n_fitted), Estimate(0, 0, gpu=gpu)])
+
+
+def of_applying(size: Size) -> Estimate:
+    """The model is not opened, so its features are taken to be a patch's."""
+    return in_turn([_streaming(stage, size, 400, 4000) for stage in ("ingest", "assign", "export")])
+
+
+def of_export(size: Size) -> Estimate:
+    return _streaming("export", size, 0, 0)
+
+
+def of_report(n_runs: int) -> Estimate:
+    return Estimate(300 + 5 * n_runs, 3 + n_runs)
+
+
+def _feature_width(chain: Mapping[str, Link], size: Size) -> int:
+    features, width = chain["features"].settings, size.n_features
+    if "reduce" in chain:
+        width = min(width, chain["reduce"].settings["n_components"] * size.n_views)
+    derived = features["derive_views"] and size.n_views == 1
+    return width * (3 if derived else features["patch_size"] ** 2)
+
+
+def _pairwise(
+    fit: Mapping[str, Any], n_fitted: int, size: Size, declared_mb: float
+) -> tuple[float, float]:
+    """The MB and seconds of a method's coefficients, which tie samples to samples or anchors."""
+    if "anchors_above" not in fit:
+        return declared_mb, declared_mb / 40
+    partners = n_fitted if n_fitted <= fit["anchors_above"] else fit["n_anchors"]
+    n_views = max(size.n_views, 3 * size.on_grid)
+    coefficients = n_views * n_fitted * partners / 1e6
+    return 100 * coefficients, 12 * coefficients
+
+
+def _streaming(stage: str, size: Size, width: int, n_fitted: int) -> Estimate:
+    bands, fitted_mb = size.n_features, 4 * n_fitted * width / 1e6
+    match stage:
+        case "truth":
+            return Estimate(size.loaded_mb + 40 * size.n_samples / 1e6, 0.1 + size.n_samples / 5e6)
+        case "ingest" | "simulate" | "complete":
+            read = size.streamed(bands, 8, 0.02)
+            return in_turn([read, Estimate(read.mb + size.loaded_mb * size.on_grid, 0)])
+        case "smooth":
+            return size.streamed(min(bands, 50), 16, 0.1)
+        case "features":
+            passed = size.streamed(max(bands, width), 16, 0.01)
+            return in_turn([passed, Estimate(passed.mb + 3 * fitted_mb, 0)])
+        case "assign":
+            passed = size.streamed(max(bands, width), 16, 0.01)
+            search = size.n_samples * n_fitted * width / 1e11
+            return in_turn([passed, Estimate(passed.mb + 3 * fitted_mb, search)])
+        case "export":
+            return size.streamed(bands, 40, 0.04)
+    return size.streamed(bands, 16, 0.02)
