@@ -7,9 +7,10 @@ the first one does. That needs root.
 import os
 import re
 import subprocess
-import time
 from contextlib import contextmanager
 from pathlib import Path
+
+from project import wait_until
 
 CONF = """\
 ClusterName=test
@@ -72,13 +73,6 @@ class Slurm:
         """Slurm's own records, oldest first."""
         lines = self.ask("scontrol", "--oneliner", "show", "jobs").splitlines()
         return [dict(re.findall(r"(\w+)=(\S*)", line)) for line in lines if "JobId" in line]
-
-
-def wait_until(condition, what, seconds=120):
-    deadline = time.monotonic() + seconds
-    while not condition():
-        assert time.monotonic() < deadline, f"Gave up waiting until {what}."
-        time.sleep(0.02)
 
 
 @contextmanager

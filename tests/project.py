@@ -5,6 +5,7 @@ import os
 import re
 import subprocess
 import sys
+import time
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -26,6 +27,21 @@ def command(*arguments, cwd=None, env=None, module="subspectra", check=True):
     )
     assert not check or done.returncode == 0, done.stdout + done.stderr
     return done
+
+
+def wait_until(condition, what, seconds=120):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline, f"Gave up waiting until {what}."
+        time.sleep(0.02)
+
+
+def with_startup_code(folder, code):
+    """The environment in which every Python process first runs this."""
+    (folder / "startup").mkdir()
+    (folder / "startup" / "sitecustomize.py").write_text(code)
+    folders = [str(folder / "startup"), os.environ.get("PYTHONPATH")]
+    return {"PYTHONPATH": os.pathsep.join(filter(None, folders))}
 
 
 def read_rows(path):

@@ -7,6 +7,7 @@ tried again, the rest of its group goes on, and the last job reports it and fail
 import json
 import logging
 import sys
+import time
 import traceback
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, redirect_stderr, suppress
@@ -63,7 +64,7 @@ def carry_out(order: Mapping[str, Any], work: Work) -> bool:
                 log.info("failed. %s", message)
             notes.write(job, kind, message)
             return kind == "failed" and not is_final
-        log.debug("peak memory: %.0f MB", memory.peak_mb())
+        log.debug("peak memory: %.0f MB, CPU time: %.1f s", memory.peak_mb(), time.process_time())
     notes.withdraw(job)
     return True
 

@@ -46,6 +46,7 @@ class Plan(Schedule):
         self.estimates: dict[Ref, Estimate] = {}
         self.failures: list[dict[str, str]] = []
         self._headers: dict[str, dict[str, Any] | SubspectraError] = {}
+        self._sizes: list[Size] = []  # of each run's dataset
         runs = expand(config)
         self.is_batch = bool(config.batch) or len({run.dataset_name for run in runs}) > 1
         model = _model_files(config.model, runs) if config.model else None
@@ -78,7 +79,7 @@ class Plan(Schedule):
             "config": settings,
         }
         self._add_job(
-            (rule, key), Job(rule, tuple(results), task), estimates.of_report(len(results))
+            (rule, key), Job(rule, tuple(results), task), estimates.of_report(self._sizes)
         )
 
     def _add_job(self, ref: Ref, job: Job, estimate: Estimate) -> Ref:
@@ -88,7 +89,7 @@ class Plan(Schedule):
 
     def _add_applying(self, run: Run, model: str, model_files: Mapping[str, str]) -> Ref:
         options = _options(run.dataset)
-        size = self._size(options)
+        size = self._add_size(options)
         files = self._files(options, "data") | self._reading("calibrate", run.dataset, options)[1]
         task = {
             "folder": run.dataset_name,
@@ -104,7 +105,7 @@ class Plan(Schedule):
 
     def _add_run(self, run: Run) -> Ref:
         options = _options(run.dataset)
-        header, size = self._look_at(DataOptions(**options)), self._size(options)
+        header, size = self._look_at(DataOptions(**options)), self._add_size(options)
         outline = Outline(
             header["kind"] == "scene",
             header["n_samples"],
@@ -129,7 +130,7 @@ class Plan(Schedule):
         stages = {stage: keys[standing_for(stage, chain)] for stage in keys}
         task = {"key": key, "folder": run.folder, "stages": stages, "description": description}
         job = Job(run.folder, _jobs_for(chain, keys, "export"), task)
-        return self._add_job(("export", key), job, estimates.of_export(size))
+        return self._add_job(("export", key), job, estimates.of_export(chain, size))
 
     def _reading(
         self, stage: str, dataset: DatasetSettings, options: dict[str, Any]
@@ -156,9 +157,10 @@ class Plan(Schedule):
     def _files(self, options: Mapping[str, Any], role: str) -> dict[str, str]:
         return self._look_at(DataOptions(**options))[role]
 
-    def _size(self, options: Mapping[str, Any]) -> Size:
+    def _add_size(self, options: Mapping[str, Any]) -> Size:
         given = DataOptions(**options)
-        return Size.of(self._look_at(given), given)
+        self._sizes.append(Size.of(self._look_at(given), given))
+        return self._sizes[-1]
 
     def _add_stage_jobs(
         self, run: Run, chain: Mapping[str, Link], keys: Mapping[str, str], size: Size

@@ -1,6 +1,5 @@
 """Batches on a real Slurm."""
 
-import os
 import subprocess
 import sys
 
@@ -8,9 +7,9 @@ import numpy as np
 import psutil
 import pytest
 
-from one_node_slurm import one_node_slurm, wait_until
+from one_node_slurm import one_node_slurm
 from planted import read_band, scene, write_geotiff
-from project import ROOT, command, labels_under, read_rows
+from project import ROOT, command, labels_under, read_rows, wait_until, with_startup_code
 
 pytestmark = pytest.mark.slurm
 
@@ -49,8 +48,7 @@ def folder(tmp_path_factory):
 
 
 def test_a_batch_gives_the_labels_of_a_local_run(slurm, folder, tmp_path):
-    (tmp_path / "sitecustomize.py").write_text(BALLAST)
-    search_path = os.pathsep.join(filter(None, [str(tmp_path), os.environ.get("PYTHONPATH")]))
+    search_path = with_startup_code(tmp_path, BALLAST)["PYTHONPATH"]
     snakemake = [sys.executable, "-m", "snakemake", "--snakefile", ROOT / "workflow" / "Snakefile"]
     snakemake += ["--profile", ROOT / "workflow" / "profiles" / "slurm", "--cores", "2"]
     snakemake += ["--slurm-init-seconds-before-status-checks", "3", "--configfile", "config.yaml"]

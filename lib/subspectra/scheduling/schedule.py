@@ -80,8 +80,8 @@ class Schedule:
 
     def save(self) -> None:
         jobs = [[ref, vars(self[ref])] for ref in self.refs()]
-        frozen = {**vars(self), "folders": _as_text(self.folders), "jobs": jobs}
-        write_text(self.folders.schedule, json.dumps(frozen))
+        frozen = {"folders": _as_text(self.folders), "nodes": self.nodes, "gpus": self.gpus}
+        write_text(self.folders.schedule, json.dumps(frozen | {"jobs": jobs}))
 
     @classmethod
     def load(cls, path: Path) -> Self:
