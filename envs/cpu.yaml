@@ -16,6 +16,7 @@ dependencies:
       - numpy==2.4.6
       - openpyxl==3.1.5
       - pillow==13.0.0
+      - plotly==7.3.0
       - pydantic==2.14.4
       - pyogrio==0.13.0
       - rasterio==1.4.4

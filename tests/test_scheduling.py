@@ -84,7 +84,7 @@ def test_small_scenes_go_into_a_pack_for_each_core_and_a_large_one_does_not(tmp_
 def test_training_is_long_however_small_the_data(stage, settings):
     features = {"max_exact": 9, "n_representatives": 9, "derive_views": False, "patch_size": 1}
     chain = {"features": Link({}, features), stage: Link({}, settings)}
-    found = estimates.of_stage(stage, chain, estimates.Size(9, 3, 1, False, 0), 0)
+    found = estimates.of_stage(stage, chain, estimates.Size(9, 3, 1, False, 0))
     assert (found.trains, found.gpu, found.peak_mb(1)) == (True, False, 2000)
     assert found.seconds > 20 * 60
 

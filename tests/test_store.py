@@ -1,13 +1,16 @@
 import json
+import resource
 
 import numpy as np
 import pytest
 from scipy import sparse
 
+from planted import write_geotiff
 from subspectra import store
 from subspectra.blocks import Lazy, split_rows
 from subspectra.dataset import Dataset, Grid, Tile, View
 from subspectra.errors import InputError
+from subspectra.files import replacing
 
 
 def streamed(values, shapes):
@@ -62,3 +65,15 @@ def test_only_our_own_records_are_built(tmp_path, kind):
     metadata.write_text(json.dumps(content))
     with pytest.raises(InputError, match="does not write"):
         store.load(tmp_path / "a.zarr")
+
+
+def test_a_raster_that_the_disk_cut_short_is_not_published(tmp_path):
+    values = np.random.default_rng(0).random((40, 40), np.float32)
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (3000, limits[1]))
+    try:
+        with pytest.raises(OSError, match="No space"), replacing(tmp_path / "a.tif") as partial:
+            write_geotiff(partial, values)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert not list(tmp_path.iterdir())

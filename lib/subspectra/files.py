@@ -17,6 +17,10 @@ def replacing(path: Path) -> Iterator[Path]:
     partial = path.with_name(f"{PARTIAL}{token_hex(4)}.{path.name}")  # nodes share process ids
     try:
         yield partial
+        if path.suffix == ".tif":
+            from subspectra.readback import check_geotiff
+
+            check_geotiff(partial)
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)

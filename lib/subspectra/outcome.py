@@ -23,10 +23,10 @@ def sort_out(folders: Folders, task: Task) -> tuple[list[Task], list[dict[str, s
     """The runs that have results, and a failure for each dataset, run and cause."""
     notes, finished, failed = Notes(folders), [], []
     for run in task["runs"]:
-        cause = notes.any_on(task["lineages"][run["key"]])
-        if cause is None and is_current(folders.output / run["folder"], run["key"]):
+        if is_current(folders.output / run["folder"], run["key"]):
             finished.append(run)
         else:
+            cause = notes.any_on(task["lineages"][run["key"]])
             failed.append((run["description"], cause or NEVER_RAN))
     partly_there = {(run["description"]["dataset"], run["description"]["run"]) for run in finished}
     failures = list(task["failures"])

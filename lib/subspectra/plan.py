@@ -165,13 +165,12 @@ class Plan(Schedule):
     def _add_stage_jobs(
         self, run: Run, chain: Mapping[str, Link], keys: Mapping[str, str], size: Size
     ) -> None:
-        bytes_per_pair = find_method(run.settings.method).suited(size.on_grid).bytes_per_pair
         for rule, stages in RULES.items():
             if key := keys.get(stages[-1]):
                 own = {stage: keys[stage] for stage in stages if stage in chain}
                 needs = _jobs_for((p for s in own for p in chain[s].parents.values()), keys, rule)
                 label = run.dataset_name if rule in {"ingest", "read_truth"} else run.folder
-                parts = (estimates.of_stage(stage, chain, size, bytes_per_pair) for stage in own)
+                parts = (estimates.of_stage(stage, chain, size) for stage in own)
                 job = Job(label, needs, {"stages": own})
                 self._add_job((rule, key), job, estimates.in_turn(parts))
 

@@ -21,7 +21,14 @@ from subspectra.methods.sure import SureSettings
 from subspectra.readers.options import DataOptions, Sources, SourceText, root_source
 from subspectra.strict import Strict
 
-RESERVED_NAMES = {"applied.csv", "cache", "config.yaml", "report.html", "summary.csv"}
+RESERVED_NAMES = {
+    "applied.csv",
+    "cache",
+    "config.yaml",
+    "report.html",
+    "report-files",
+    "summary.csv",
+}
 
 
 def usable_as_folder(name: str) -> str:

@@ -11,7 +11,7 @@ from subspectra.locking import sole_command
 from subspectra.manifest import is_current
 from subspectra.outcome import failure_lines
 from subspectra.overviews import MAIN_FILE, final_rule, is_written, refuse_to_overwrite
-from subspectra.plan import RULE_OF, RULES, Plan
+from subspectra.plan import Plan
 from subspectra.pruning import claim
 from subspectra.scheduling.arrange import Machine, arrange
 from subspectra.scheduling.gpus import local_gpus
@@ -46,30 +46,28 @@ def prepare(
 
 
 def _pending(plan: Plan) -> set[Ref]:
-    """Judged by the stores and results themselves, so that no note can be stale or missed."""
+    """Judged by the results and stores themselves, so that no note can be stale or missed."""
     folders, (rule, key) = plan.folders, plan.final
-    results = {ref: plan[ref].task for ref in plan.refs() if "folder" in plan[ref].task}
-    pending = {
+    results = [
         ref
-        for ref, task in results.items()
-        if not is_current(folders.output / task["folder"], ref[1])
-    }
+        for ref in plan[plan.final].needs
+        if not is_current(folders.output / plan[ref].task["folder"], ref[1])
+    ]
     is_there = (
         is_written(folders, rule, key)
         if rule == "report"
         else (folders.output / MAIN_FILE[rule]).exists()
     )
-    if is_there and folders.pointer(rule, key).exists() and not (pending or plan.failures):
-        return set()  # and then the cache is not needed
-    for ref in plan.refs():
-        own = (
-            folders.store(stage, stage_key)
-            for stage, stage_key in plan[ref].task.get("stages", {}).items()
-            if ref[0] in RULES or stage not in RULE_OF
-        )
-        if not all(map(inventory.is_whole, own)):
-            pending.add(ref)
-    return pending | {plan.final}
+    if is_there and folders.pointer(rule, key).exists() and not (results or plan.failures):
+        return set()
+
+    def is_cached(ref: Ref) -> bool:
+        stages = plan[ref].task["stages"].items()
+        return all(inventory.is_whole(folders.store(*stage)) for stage in stages)
+
+    # Results that are there need no cache, so a purged one costs them nothing.
+    earlier = {ref for result in results for ref in plan.lineage(result)[:-1]}
+    return {plan.final, *results, *(ref for ref in earlier if not is_cached(ref))}
 
 
 def _set_pointers(schedule: Schedule, pending: set[Ref]) -> None:

@@ -88,6 +88,15 @@ def test_runs_with_the_same_features_compute_them_once(project):
     ]
 
 
+def test_another_run_leaves_finished_ones_alone_even_without_the_cache(project):
+    shutil.rmtree(project.output / "cache")
+    labels = project.output / "scene" / "main" / "seed-0" / "labels.tif"
+    written = labels.stat().st_mtime_ns
+    project.runs["other"] = {"method": "kmeans"}
+    assert project.run().stages.count("fit") == 1
+    assert labels.stat().st_mtime_ns == written
+
+
 def test_deleted_results_return_even_without_the_cache(project):
     labels = project.labels()
     shutil.rmtree(project.output / "cache")

@@ -12,6 +12,7 @@ from typing import Annotated, Any
 from pydantic import BeforeValidator, Field
 
 from subspectra.errors import InputError, SettingsError
+from subspectra.files import write_text
 from subspectra.strict import Strict, checked
 
 COLUMNS = ("cluster", "name", "colour", "merge_into", "split_into")
@@ -62,7 +63,7 @@ def write_blank(folder: Path, clustering: str, n_clusters: int) -> None:
     if not own.exists():
         lines = [",".join(COLUMNS), *(f"{number},,,," for number in range(1, n_clusters + 1))]
         # The byte order mark makes Excel save accented names as UTF-8.
-        own.write_text("\n".join(lines) + "\n", encoding="utf-8-sig")
+        write_text(own, "\ufeff" + "\n".join(lines) + "\n")
 
 
 def edits_in(folder: Path, encoding: str) -> dict[str, list[dict[str, Any]]]:

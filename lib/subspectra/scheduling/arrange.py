@@ -29,16 +29,18 @@ class Machine:
 def arrange(plan: Plan, pending: Collection[Ref], machine: Machine) -> Schedule:
     schedule, estimates = Schedule(plan.folders, plan.nodes), dict(plan.estimates)
     small, final = _small_runs(plan), plan.final
-    results = [ref for ref in plan[final].needs if "folder" in plan[ref].task]
-    for ref in (job for result in results if result not in small for job in plan.lineage(result)):
-        schedule[ref] = plan[ref]
-    due = [run for run in small if any(job in pending for job in plan.lineage(run))]
-    for runs in _packs(due, small, machine.cores):
+    results = [ref for ref in plan[final].needs if ref not in small]
+    for ref in (job for result in results for job in plan.lineage(result)):
+        # Snakemake would repeat a finished job after any job that it builds on.
+        needs = (need for need in plan[ref].needs if ref in pending or need not in pending)
+        schedule[ref] = replace(plan[ref], needs=tuple(needs))
+    for runs in _packs([run for run in small if run in pending], small, machine.cores):
         pack = "run_pack", digest(runs)
         label = ", ".join(plan[run].label for run in runs)
         schedule[pack] = Job(label, (), {"runs": [plan[run].task for run in runs]})
         estimates[pack] = in_turn(small[run] for run in runs)
-    schedule[final] = replace(plan[final], needs=tuple(schedule.refs()))
+        results.append(pack)
+    schedule[final] = replace(plan[final], needs=tuple(results))
 
     for ref in schedule.refs():
         threads = _threads(ref[0], len(schedule.jobs[ref[0]]), estimates[ref], machine)

@@ -96,12 +96,13 @@ class Size:
         return Estimate(mb, 0.1 + seconds * values / 1e6, 6 * block_mb * (values > BLOCK_VALUES))
 
 
-def of_stage(stage: str, chain: Mapping[str, Link], size: Size, bytes_per_pair: int) -> Estimate:
+def of_stage(stage: str, chain: Mapping[str, Link], size: Size) -> Estimate:
     settings, features = chain[stage].settings, chain["features"].settings
     exact = size.n_samples <= features["max_exact"]
     n_fitted = size.n_samples if exact else min(size.n_samples, features["n_representatives"])
     width = _feature_width(chain, size)
-    fitted_mb, pairs_mb = 4 * n_fitted * width / 1e6, bytes_per_pair * n_fitted**2 / 1e6
+    fitted_mb = 4 * n_fitted * width / 1e6
+    pairs_mb = settings.get("bytes_per_pair", 0) * n_fitted**2 / 1e6
     gpu = settings.get("device", "cpu") != "cpu"
     if _trains(stage, settings):
         held_mb = 3 * size.loaded_mb * (stage == "complete")
@@ -178,7 +179,9 @@ def _streaming(stage: str, size: Size, width: int, n_fitted: int) -> Estimate:
     match stage:
         case "truth":
             return Estimate(size.loaded_mb + 80 * size.n_samples / 1e6, 0.1 + size.n_samples / 5e6)
-        case "ingest" | "simulate" | "complete":
+        case "complete":  # nothing to do for whole views, which only their values tell
+            return size.streamed(bands, 16, 0.1).plus(min(size.n_samples / 10, 400))
+        case "ingest" | "simulate":
             return size.streamed(bands, 8, 0.02).plus(size.loaded_mb * size.on_grid)
         case "reduce":
             return size.streamed(bands, 16, 0.02, surveys=1.5)

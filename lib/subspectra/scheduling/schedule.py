@@ -59,7 +59,7 @@ class Schedule:
     def order(self, rule: str, key: str) -> str:
         """A job's instructions, as JSON."""
         job = self[rule, key]
-        tasks = job.task.get("runs", [job.task])
+        tasks = [] if rule in FINAL_RULES else job.task.get("runs", [job.task])
         waiting = [stage_key for task in tasks for stage_key in task["stages"].values()]
         nodes = {}
         while waiting:
