@@ -73,7 +73,7 @@ def test_a_workbook_and_another_encoding_read_the_same(tmp_path):
     [
         ("name,image\na,a.tif", "no column called data"),
         ("data,n_cluster\na.tif,3", "Did you mean n_clusters"),
-        ("data,pilot\na.tif,Ada", "'pilot'.*batch.ignore_columns"),
+        ("data,sensor\na.tif,A", "'sensor'.*batch.ignore_columns"),
         ("data,k,n_clusters\na.tif,3,3", "several columns for n_clusters"),
         ("data,k\na.tif,3\nb.tif,six", "row 3: n_clusters cannot be 'six'"),
         ("data,device\na.tif,gpu", "row 2: device cannot be 'gpu'"),
@@ -82,6 +82,7 @@ def test_a_workbook_and_another_encoding_read_the_same(tmp_path):
         ("data,k\na.tif,3\n,4", "row 3 names no file"),
         ("data,window.rows\na.tif,[0, 9]\nb.tif,", "row 2 has a cell in a column without a title"),
         ("data;smoothing\na.tif;1,250", "row 2, 1,250 may be a fraction"),
+        ("name,data\na,a.tif\nTotal,", "row 3: it names no file"),
         ("data,k\n", "no rows below its header"),
         ("data\nné.tif", "set `batch.encoding`"),
     ],
@@ -92,8 +93,8 @@ def test_a_mistake_in_a_sheet_is_named(tmp_path, text, message):
 
 
 def test_listed_columns_are_passed_over_and_files_name_their_rows(tmp_path):
-    text = "data,Pilot\nx/cube.hdr,Ada\ny/cube.hdr,Ada\nz.mat::a,\nlines/*.tif,"
-    runs = from_sheet(tmp_path, text, ignore_columns=["pilot"])
+    text = "data,Sensor,Notes\nx/cube.hdr,A,hazy\ny/cube.hdr,B,\nz.mat::a,,\nlines/*.tif,,"
+    runs = from_sheet(tmp_path, text, ignore_columns=["sensor"])
     assert [run.dataset_name for run in runs] == ["x_cube", "y_cube", "z", "lines"]
 
 

@@ -15,6 +15,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+import zarr
 from filelock import FileLock
 
 from subspectra import memory
@@ -25,6 +26,7 @@ from subspectra.files import remove_partials, write_text
 from subspectra.folders import Folders
 from subspectra.keys import digest
 from subspectra.outcome import conclude
+from subspectra.parallel import thread_count
 from subspectra.scheduling.gpus import holding_one
 from subspectra.scheduling.schedule import FINAL_RULES, folders_in, is_superseded
 
@@ -71,7 +73,9 @@ def carry_out(order: Mapping[str, Any], work: Work) -> bool:
 
 def _work(order: Mapping[str, Any], work: Callable[[Mapping[str, Any]], None]) -> None:
     folders, task = folders_in(order), order["task"]
-    with holding_one(order["gpus"], folders):
+    # Snakemake's variables limit BLAS, PyTorch and our own threads, but not Zarr's.
+    own_threads = zarr.config.set({"threading.max_workers": thread_count()})
+    with own_threads, holding_one(order["gpus"], folders):
         if order["rule"] in FINAL_RULES:
             conclude(order, work)
         elif "folder" in task:

@@ -32,7 +32,9 @@ RESERVED_NAMES = {
 
 
 def usable_as_folder(name: str) -> str:
-    if not name.isprintable() or name[:1] in {"", "."} or {"/", "\\"} & set(name):
+    if not name.isprintable():
+        raise ValueError(f"{name!r} names a folder, so it cannot hold invisible characters")
+    if name[:1] in {"", "."} or {"/", "\\"} & set(name):
         raise ValueError(f"{name!r} names a folder, so it cannot hold a slash or start with a dot")
     if name.lower() in RESERVED_NAMES:
         raise ValueError(f"the name {name!r} is taken by an output, so choose another")

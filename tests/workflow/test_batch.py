@@ -132,6 +132,18 @@ def test_another_workflow_uses_this_one_as_a_module(tmp_path):
         assert subspectra.score(scene()[1], np.array(labels)).oa > 0.99
 
 
+def test_cluster_makes_a_batch_of_its_inputs_and_records_it_despite_a_failure(tmp_path):
+    write_scenes(tmp_path)
+    write_geotiff(tmp_path / "truth_0.tif", scene()[1].astype(np.uint8))
+    options = ("--batch", "-k", 3, "--truth", "truth_{name}.tif", "--out", "out")
+    done = command("cluster", "0.tif", "1.tif", *options, cwd=tmp_path, check=False)
+    assert "truth_1.tif does not exist" in done.stderr
+    assert [(r["dataset"], r["oa"]) for r in read_rows(tmp_path / "out/summary.csv")] == [
+        ("0", "1.0")
+    ]
+    assert "truth_{name}.tif" in (tmp_path / "out" / "config.yaml").read_text()
+
+
 def test_a_failure_spares_the_other_runs_of_a_lone_dataset(tmp_path):
     write_scenes(tmp_path)
     cube = scene()[0]

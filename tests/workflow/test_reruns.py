@@ -1,6 +1,7 @@
 """What Snakemake runs again after each kind of change."""
 
 import os
+import re
 import shutil
 
 import numpy as np
@@ -95,6 +96,14 @@ def test_another_run_leaves_finished_ones_alone_even_without_the_cache(project):
     project.runs["other"] = {"method": "kmeans"}
     assert project.run().stages.count("fit") == 1
     assert labels.stat().st_mtime_ns == written
+
+
+def test_local_jobs_are_limited_to_the_machines_gpus_and_memory(project):
+    project.env["CUDA_VISIBLE_DEVICES"] = "7"
+    project.runs["main"] = {"method": "kmeans", "device": "auto"}
+    log = project.snakemake("--until", "fit").stderr
+    assert re.search(r"Provided resources: mem_mb=\d+, .*gpu=1", log)
+    assert re.findall(r"rule (\w+):(?:\n .*)*gpu=1", log) == ["fit"]
 
 
 def test_deleted_results_return_even_without_the_cache(project):

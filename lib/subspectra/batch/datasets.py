@@ -79,6 +79,8 @@ def _member(row: Row, defaults: Mapping[str, Any]) -> Member:
             set_key(dataset, key, value)
         else:
             run_changes[key] = value
+    if not {"data", "views"} & set(dataset):
+        raise ValueError("it names no file. Fill in its data, or remove the row")
     return Member(checked(DatasetSettings, dataset), run_changes, row.place)
 
 

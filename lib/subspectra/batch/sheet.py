@@ -16,6 +16,7 @@ from subspectra.settings import DatasetSettings, MethodSettings
 from subspectra.strict import suggestion
 
 KEYS = ["name", *DatasetSettings.model_fields, *MethodSettings.model_fields]
+REMARKS = ("comment", "comments", "description", "note", "notes", "remark", "remarks")
 ALIASES = {"dataset": "name", "sample": "name", "file": "data", "path": "data", "k": "n_clusters"}
 
 
@@ -63,7 +64,7 @@ def _is_remark(row: Sequence[str]) -> bool:
 
 def _keys(source: Source, titles: Sequence[str], ignored: Collection[str]) -> list[str | None]:
     """None for a column to pass over, such as the row numbers that pandas and R write first."""
-    skipped = {"unnamed:_0", *map(_key, ignored)}
+    skipped = {"unnamed:_0", *REMARKS, *map(_key, ignored)}
     keys = [None if key in skipped else key for key in map(_key, titles)]
     keys[0] = keys[0] or None
     for title, key in zip(titles, keys, strict=True):
@@ -103,7 +104,7 @@ def _is_text(key: str) -> bool:
 
 
 def _row(place: str, cells: dict[str, str], decimal: str) -> Row:
-    name = cells.pop("name", "")
+    name = " ".join(cells.pop("name", "").split())
     return Row(place, name, {key: _value(place, key, cell, decimal) for key, cell in cells.items()})
 
 

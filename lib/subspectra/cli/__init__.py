@@ -75,16 +75,13 @@ def cluster(
 ) -> None:
     """Cluster a scene or a table. DIR/config.yaml records the settings."""
     from subspectra.cli.launch import Execution, launch
-    from subspectra.cli.one_dataset import check_replaceable, config_for, save_config
+    from subspectra.cli.one_dataset import config_for, recording
 
     dataset = {"n_clusters": n_clusters, "truth": truth, "mask": mask}
     config = config_for(inputs, view or [], dataset, method, seed or [0], _parsed(changes), batch)
     config |= {"cache": os.fspath(cache.expanduser().absolute())} if cache else {}
-    check_replaceable(path := out / "config.yaml")
-    if batch:  # its results stand even if a scene fails
-        save_config(path, config)
-    launch(config, out, Execution(cores, slurm))
-    save_config(path, config)
+    with recording(config, out):
+        launch(config, out, Execution(cores, slurm))
 
 
 @app.command(context_settings=PASSING_ON)

@@ -1,7 +1,8 @@
 """The config that `subspectra cluster` makes from its arguments."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from io import StringIO
 from pathlib import Path
 from typing import Any
@@ -9,11 +10,13 @@ from typing import Any
 from ruamel.yaml import YAML
 
 from subspectra.batch.files import as_name
-from subspectra.errors import OutputError
+from subspectra.errors import OutputError, SubspectraError
 from subspectra.files import is_taken, write_text
 from subspectra.keys import digest
+from subspectra.keys.files import stamps_of
 from subspectra.methods.registry import DEFAULT_METHOD
 from subspectra.overrides import set_run_or_dataset_key
+from subspectra.overviews import MAIN_FILE
 from subspectra.readers.sources import expand
 from subspectra.settings import DatasetSettings
 from subspectra.strict import checked
@@ -71,7 +74,22 @@ def _name(inputs: Sequence[str]) -> str:
     return as_name(name)
 
 
-def check_replaceable(path: Path) -> None:
+@contextmanager
+def recording(config: Mapping[str, Any], out: Path) -> Iterator[None]:
+    """Save the config beside the report that it gives, which a batch writes even if it fails."""
+    path, report = out / "config.yaml", [out / MAIN_FILE["report"]]
+    _check_replaceable(path)
+    before = stamps_of(report)
+    try:
+        yield
+    except (SubspectraError, SystemExit):
+        if stamps_of(report) != before:
+            _save_config(path, config)
+        raise
+    _save_config(path, config)
+
+
+def _check_replaceable(path: Path) -> None:
     if is_taken(path):
         text = path.read_text(encoding="utf-8", errors="replace") if path.is_file() else ""
         heading, _, body = text.partition("\n")
@@ -82,8 +100,8 @@ def check_replaceable(path: Path) -> None:
             )
 
 
-def save_config(path: Path, config: Mapping[str, Any]) -> None:
-    check_replaceable(path)
+def _save_config(path: Path, config: Mapping[str, Any]) -> None:
+    _check_replaceable(path)
     yaml, body = YAML(), StringIO()
     yaml.width = 4096
     yaml.dump(config, body)
