@@ -38,7 +38,7 @@ def generated_files() -> dict[Path, str]:
 
 
 def _environment(packages: list[str], wheels: list[str]) -> str:
-    lines = ["channels:", "  - conda-forge", "  - nodefaults", "dependencies:"]
+    lines = ["channels:", "  - conda-forge", "dependencies:"]
     lines += [f"  - {package}" for package in ["python=3.11", *packages, "pip", "pip:"]]
     return HEADING + "\n".join(lines + [f"      - {wheel}" for wheel in wheels]) + "\n"
 

@@ -32,6 +32,7 @@ def test_jobs_in_the_cpu_environment_give_the_same_labels(tmp_path):
     labels = project.labels()
     shutil.rmtree(project.output)
 
+    project.env["CONDA_CHANNELS"] = "conda-forge"
     done = project.snakemake("--sdm", "conda")
     assert done.stderr.count("Activating conda environment") == 7
     assert np.array_equal(project.labels(), labels)
