@@ -33,12 +33,14 @@ def test_jobs_in_the_cpu_environment_give_the_same_labels(tmp_path):
     shutil.rmtree(project.output)
 
     project.env["CONDA_CHANNELS"] = "conda-forge"
-    done = project.snakemake("--sdm", "conda")
-    assert done.stderr.count("Activating conda environment") == 7
+    project.snakemake("--sdm", "conda")
     assert np.array_equal(project.labels(), labels)
 
     # Snakemake lends a job its own packages, which would hide one that is missing.
     (python,) = tmp_path.glob(".snakemake/conda/*/bin/python")
+    facts = json.loads((project.output / "scene/main/seed-0/run.json").read_text())
+    release = subprocess.check_output([python, "--version"], text=True).split()[1]
+    assert release in str(facts["environment"])
     library = {"SUBSPECTRA_LIBRARY": str(ROOT / "lib")}
     found = json.loads(subprocess.check_output([python, "-c", IMPORTS_OF_JOBS], env=library))
     assert found == [str(ROOT / "lib" / "subspectra" / "__init__.py"), None]

@@ -102,7 +102,7 @@ def test_local_jobs_are_limited_to_the_machines_gpus_and_memory(project):
     project.env["CUDA_VISIBLE_DEVICES"] = "7"
     project.runs["main"] = {"method": "kmeans", "device": "auto"}
     log = project.snakemake("--until", "fit").stderr
-    assert re.search(r"Provided resources: mem_mb=\d+, .*gpu=1", log)
+    assert re.search(r"Provided resources: mem_mb=.*gpu=\D*1\b", log)
     assert re.findall(r"rule (\w+):(?:\n .*)*gpu=1", log) == ["fit"]
 
 
