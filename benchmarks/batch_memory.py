@@ -2,7 +2,7 @@
 
     python benchmarks/batch_memory.py [CASE]...
 
-Jobs run one at a time, each in a process of its own, as the workflow runs them on 2 cores.
+Each job has a process of its own, as the workflow runs them on 2 cores.
 """
 
 import json
@@ -20,7 +20,7 @@ from scipy.io import savemat
 from speed import write_scene
 
 from subspectra.folders import Folders
-from subspectra.scheduling.schedule import Schedule
+from subspectra.scheduling.schedule import Job, Schedule
 
 
 def envi(folder: Path, n_samples: int) -> dict[str, Any]:
@@ -57,14 +57,14 @@ def methods(*names: str) -> dict[str, dict[str, Any]]:
 
 
 CASES = {
-    "envi": Case(envi, 100_000, methods("auto", "kmeans", "egcsc")),
-    "matlab": Case(matlab, 50_000),
-    "views": Case(views, 800, methods("auto", "spectral", "ekgcsc", "csmsc")),
+    "envi": Case(envi, 50_000, methods("auto", "kmeans", "egcsc")),
+    "matlab": Case(matlab, 25_000),
+    "views": Case(views, 500, methods("auto", "spectral", "ekgcsc", "csmsc")),
 }
 
 
-def measure(case: Case, n_samples: int, folder: Path) -> list[tuple[str, str, int, int]]:
-    """Each job's rule, label, estimate and peak. One config for each run gives it both cores."""
+def measure(case: Case, n_samples: int, folder: Path) -> list[tuple[str, str, Job, int, str]]:
+    """Each job's run, rule, request, peak and CPU time. A config of one run gives it both cores."""
     dataset, rows = case.write(folder, n_samples) | {"n_clusters": 8}, []
     folders = Folders(folder / "results")
     for name, run in case.runs.items():
@@ -74,22 +74,23 @@ def measure(case: Case, n_samples: int, folder: Path) -> list[tuple[str, str, in
         subprocess.run(command, check=True, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
         schedule = Schedule.load(folders.schedule)
         for ref in (ref for ref in schedule.refs() if folders.log(*ref).exists()):
-            (peak,) = re.findall(r"peak memory: (\d+)", folders.log(*ref).read_text())
-            rows.append((ref[0], name, schedule[ref].mem_mb, int(peak)))
+            log = folders.log(*ref).read_text()
+            ((peak, seconds),) = re.findall(r"peak memory: (\d+) MB, CPU time: (\S+)", log)
+            rows.append((name, ref[0], schedule[ref], int(peak), seconds))
             folders.log(*ref).unlink()
     return rows
 
 
 def main() -> None:
     ratios = []
-    print("| Case | Samples | Run | Rule | Estimate, MB | Peak, MB | Ratio |\n" + "|---" * 7 + "|")
+    print("case samples run rule estimate_mb peak_mb ratio limit_minutes cpu_seconds")
     for name in sys.argv[1:] or CASES:
         for n_samples in (CASES[name].smaller, 10 * CASES[name].smaller):
             with TemporaryDirectory() as folder:
-                for rule, run, estimate, peak in measure(CASES[name], n_samples, Path(folder)):
-                    ratios.append(estimate / peak)
-                    cells = name, f"{n_samples:,}", run, rule, estimate, peak, f"{ratios[-1]:.2f}"
-                    print("|", " | ".join(map(str, cells)), "|", flush=True)
+                for run, rule, job, peak, seconds in measure(CASES[name], n_samples, Path(folder)):
+                    ratios.append(job.mem_mb / peak)
+                    memory = job.mem_mb, peak, f"{ratios[-1]:.2f}"
+                    print(name, n_samples, run, rule, *memory, job.minutes, seconds, flush=True)
     print(f"\n{len(ratios)} jobs: from {min(ratios):.2f} to {max(ratios):.2f} times the peak.")
     if not 1 <= min(ratios) <= max(ratios) <= 3:
         sys.exit("That is outside 1 to 3.")

@@ -15,7 +15,8 @@ from subspectra.parallel import MAX_THREADS
 from subspectra.readers.options import DataOptions
 
 PYTHON_MB = 150  # with NumPy, Zarr and GDAL
-TORCH_MB = 350  # with scikit-learn
+TORCH_MB = 400  # with scikit-learn
+CHARTS_MB = 80  # Matplotlib
 CUDA_MB = 2000  # the driver's libraries, in main memory
 TRAINING_MB, TRAINING_SECONDS = 2000, 20 * 60 * 2**0.5  # 20 minutes on two cores
 MAX_DENSE_THREADS = 8
@@ -194,5 +195,5 @@ def _streaming(stage: str, size: Size, width: int, n_fitted: int) -> Estimate:
             searching = 3 * fitted_mb + min(4 * pairs / 1e6, 100), pairs * width / 1e10
             return size.streamed(max(bands, width), 16, 0.01, surveys=0.25).plus(*searching)
         case "export":
-            return size.streamed(bands, 40, 0.04)
+            return size.streamed(bands, 40, 0.04).plus(CHARTS_MB)
     return size.streamed(bands, 16, 0.02)
