@@ -18,11 +18,6 @@ BatchSize = Annotated[int, Field(ge=2, description="The samples in a batch.")]
 Rate = Annotated[float, Field(gt=0, description="The optimiser's step size.")]
 Share = Annotated[float, Field(ge=0, le=1)]
 Channels = list[PositiveInt]
-Keep = Annotated[
-    float, Field(gt=0, le=1, description="The share ρ of each sample's coefficients to keep.")
-]
-Dimension = Annotated[int, Field(gt=0, description="The dimension q that a subspace may have.")]
-Power = Annotated[float, Field(gt=0, description="The power γ that sharpens the affinity.")]
 
 
 class PretrainSettings(TrainingSettings):
@@ -30,12 +25,14 @@ class PretrainSettings(TrainingSettings):
     """`auto` is convolutional for pictures and patches. `none` leaves the input as the code."""
     kernels: list[OddSize] = Field(default=[3, 3], min_length=1)
     """The size of each convolution, which halves the picture."""
-    channels: Channels = [16, 32]
+    channels: Channels = [16, 8]
     """The channels after each convolution."""
     hidden: Channels = [256]
     """The sizes of the dense layers before the code."""
     code_size: PositiveInt = 32
     """The size of a dense code."""
+    brightest: PositiveFloat = 1
+    """Pictures are scaled to span 0 to this. At 255, biases count for next to nothing."""
     corruption: float = Field(default=0, ge=0, lt=1)
     """The share of the inputs that is dropped in training, for a denoising autoencoder."""
     steps: Steps = 2000
@@ -49,22 +46,24 @@ class PretrainSettings(TrainingSettings):
         return self
 
 
-class LabellingSettings(TrainingSettings):
+class DscSettings(TrainingSettings):
     labelling: Literal["refined", "plain"] = "refined"
     """`plain` cuts the coefficients' magnitudes, without `keep`, `dimension` and `power`."""
-    keep: Keep = 0.2
-    dimension: Dimension = 4
-    power: Power = 4.0
+    keep: float = Field(default=0.2, gt=0, le=1)
+    """The share ρ of each column's magnitudes to keep."""
+    dimension: PositiveInt = 4
+    """The dimension q that a subspace may have."""
+    power: PositiveFloat = 4.0
+    """The power γ that sharpens the affinity."""
     unit_diagonal: bool = False
     """Set the diagonal of the kept coefficients to 1, as the paper does for COIL20."""
-
-
-class DscSettings(LabellingSettings):
+    relative_weight: PositiveFloat = 3
+    """The default of a and w, once divided by the mean square of a sample, and of a code."""
     reconstruction_weight: PositiveFloat | None = None
-    """The weight a, for pictures from 0 to 1. By default 100 over a sample's mean square."""
+    """The weight a of ‖X - g(CZ)‖²."""
     expression_weight: PositiveFloat | None = None
-    """The weight w of ‖Z - CZ‖². By default 100 over a code's mean square."""
-    zero_diagonal: bool = False
+    """The weight w of ‖Z - CZ‖²."""
+    zero_diagonal: bool = True
     """Forbid a sample to rebuild itself."""
     start: Literal["ridge", "constant"] = "ridge"
     """The first coefficients: the best for the pre-trained codes or, as in the paper, all tiny."""
@@ -76,7 +75,7 @@ class DscSettings(LabellingSettings):
 class ExtraLossSettings(DscSettings):
     rounds: NonNegativeInt = 40
     """Further steps with the added losses, after DSC-Net's."""
-    round_rate: PositiveFloat = 1e-4
+    round_rate: PositiveFloat = 2e-4
     """The step size in those rounds."""
     gradient_share: NonNegativeFloat = 0.3
     """The size η of the added losses' gradient in the encoder, beside 1 for DSC-Net's loss."""
@@ -99,15 +98,11 @@ class GanSettings(ExtraLossSettings):
 
 
 class DscDagSettings(GanSettings, DascSettings):
-    zero_diagonal: bool = True
-    """Forbid a sample to rebuild itself."""
     phases: list[Literal["mixtures", "synthetic"]] = ["mixtures", "synthetic"]
     """The subspace discriminator's games: against mixed codes, and against generated ones."""
 
 
 class S2DscAgSettings(GanSettings):
-    zero_diagonal: bool = True
-    """Forbid a sample to rebuild itself."""
     pair_loss: bool = True
     """Make the label features' similarities agree with their partition."""
     synthetic: bool = True
@@ -124,13 +119,13 @@ class DecSettings(TrainingSettings):
     """Stop when a smaller share of the labels has changed between two targets."""
 
 
-class NcscSettings(LabellingSettings):
-    mixed_precision: bool = False
-    """Compute the layers in bfloat16 on CPUs that have it built in."""
+class NcscSettings(TrainingSettings):
     batch_size: BatchSize = 1000
     """The samples that share one self-expression layer."""
     expression_weight: PositiveFloat | None = None
-    """The weight w of ‖Z - CZ‖². By default 100 over a code's mean square."""
+    """The weight w of ‖Z - CZ‖². By default 750 over ‖Z‖² in the warm start."""
+    warm_start: PositiveInt = 2500
+    """The samples whose spectral clusters the classifier first learns."""
     epochs: NonNegativeInt = 20
     """Passes of collaborative training after the classifier's warm start."""
     positive_weight: NonNegativeFloat = 1.0
@@ -152,13 +147,15 @@ class EmbedSettings(AugmentedSettings):
 
 
 class ContrastiveSettings(EmbedSettings):
-    steps: Steps = 2500
+    steps: Steps = 600
+    warm_start: bool = True
+    """The cluster head first learns k-means of the embedding. The paper's starts at random."""
     instance_weight: NonNegativeFloat = 1.0
     """The weight of the loss between samples."""
     cluster_weight: NonNegativeFloat = 1.0
     """The weight of the loss between clusters. At 0, labels are k-means of the features."""
-    balance_weight: NonNegativeFloat = 1.0
-    """How hard clusters are pushed towards equal sizes."""
+    balance_weight: NonNegativeFloat = 0.1
+    """How hard clusters are pushed towards equal sizes. The paper has 1."""
     augment: bool = True
     """`false` shows the same sample twice, as an ablation."""
 
@@ -168,12 +165,16 @@ class SpiceSettings(AugmentedSettings):
     """Stop at k-means of the embedding (1), at the best head (2), or after self-training (3)."""
     n_heads: PositiveInt = 10
     """How many heads compete. The one with the least loss is kept."""
-    head_epochs: PositiveInt = 20
+    head_epochs: PositiveInt = 10
     """Passes over the samples in stage 2."""
+    warm_start: bool = True
+    """Each head's first lesson is a k-means of the embedding. The paper's start at random."""
+    equal_sizes: bool = False
+    """Give every cluster as many pseudo-labels, as the paper does. That splits large classes."""
     pool_size: PositiveInt = 5000
     """The samples M among which prototypes and pseudo-labels are chosen."""
-    steps: Steps = 800
-    learning_rate: Rate = 0.03
+    steps: Steps = 400
+    learning_rate: Rate = 0.01
 
 
 class RucSettings(AugmentedSettings):
