@@ -15,13 +15,15 @@ from ruamel.yaml import YAML
 from planted import read_band, scene, write_geotiff
 
 ROOT = Path(__file__).parents[1]
+# Snakemake's plugin calls scontrol at each start. Without a config, that would search the network.
+NO_CLUSTER = {"SLURM_CONF": os.devnull}
 
 
 def command(*arguments, cwd=None, env=None, module="subspectra", check=True):
     done = subprocess.run(
         [sys.executable, "-m", module, *map(str, arguments)],
         cwd=cwd,
-        env=os.environ | (env or {}),
+        env=os.environ | NO_CLUSTER | (env or {}),
         capture_output=True,
         text=True,
     )

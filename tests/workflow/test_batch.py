@@ -41,6 +41,9 @@ rule count:
     input: rules.subspectra_all.input
     output: "count.txt"
     shell: "wc -l < maps/summary.csv > {{output}}"
+
+onerror:
+    subspectra.onerror()
 """
 
 
@@ -130,6 +133,12 @@ def test_another_workflow_uses_this_one_as_a_module(tmp_path):
     assert int((tmp_path / "count.txt").read_text()) == 3
     for labels in labels_under(tmp_path / "maps").values():
         assert subspectra.score(scene()[1], np.array(labels)).oa > 0.99
+
+    (tmp_path / "1.tif").write_text("junk")
+    done = command("--cores", 1, cwd=tmp_path, module="snakemake", check=False)
+    assert done.returncode != 0
+    assert "Error: 1/default: " in done.stderr
+    assert len(labels_under(tmp_path / "maps")) == 1
 
 
 def test_cluster_makes_a_batch_of_its_inputs_and_records_it_despite_a_failure(tmp_path):

@@ -12,7 +12,7 @@ from contextlib import contextmanager
 import pytest
 
 from planted import scene, write_geotiff
-from project import command, labels_under, wait_until, with_startup_code
+from project import NO_CLUSTER, command, labels_under, wait_until, with_startup_code
 
 N_KILLS = 20
 # The first is too large for a pack, so both kinds of job are hit.
@@ -51,7 +51,7 @@ class Trial:
     def start(self, out):
         return subprocess.Popen(
             [sys.executable, "-m", "subspectra", *map(str, self.arguments(out))],
-            env=os.environ | self.env,
+            env=os.environ | NO_CLUSTER | self.env,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             text=True,
