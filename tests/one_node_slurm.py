@@ -37,6 +37,7 @@ ReturnToService=2
 GresTypes=gpu
 NodeName=localhost NodeAddr=127.0.0.1 CPUs=2 RealMemory=12000 Gres=gpu:1
 PartitionName=main Nodes=localhost Default=YES State=UP
+PartitionName=accelerated Nodes=localhost State=UP
 """
 
 # Slurm resolves no name unless some address other than 127.0.0.1 is up. The executor hides
@@ -93,7 +94,9 @@ def one_node_slurm(state):
         assert holder.poll() is None, (state / "daemons.log").read_text()
         first = int(Path(f"/proc/{holder.pid}/task/{holder.pid}/children").read_text())
         slurm = Slurm(first)
-        wait_until(lambda: slurm.ask("sinfo", "-h", "-o", "%T") == "idle\n", f"{state} is idle")
+        wait_until(
+            lambda: slurm.ask("sinfo", "-h", "-o", "%T").startswith("idle\n"), f"{state} is idle"
+        )
         yield slurm
     finally:
         if first:

@@ -56,6 +56,17 @@ def test_a_large_array_takes_few_files(tmp_path):
     assert sum(path.is_file() for path in tmp_path.rglob("*")) <= 5
 
 
+def test_many_arrays_take_few_files_and_come_back_the_same(tmp_path):
+    rng = np.random.default_rng(0)
+    kinds = [np.float32, np.float64, np.int16, bool] * 15
+    layers = [(3 * rng.random((47, 51 + n))).astype(kind).T for n, kind in enumerate(kinds)]
+    store.save(tmp_path / "a.zarr", layers)
+    assert sum(path.is_file() for path in tmp_path.rglob("*")) <= 25
+    for found, layer in zip(store.load(tmp_path / "a.zarr"), layers, strict=True):
+        np.testing.assert_array_equal(found, layer, strict=True)
+        assert found.flags.writeable
+
+
 @pytest.mark.parametrize("kind", ["pathlib.Path", "subspectra.store.Path"])
 def test_only_our_own_records_are_built(tmp_path, kind):
     store.save(tmp_path / "a.zarr", Grid(1, 2))

@@ -4,7 +4,7 @@ import shutil
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import fields
+from dataclasses import dataclass, field, fields
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -22,6 +22,37 @@ from subspectra.record import Record
 CHUNK_BYTES = 2**21
 CHUNKS_PER_SHARD = 32
 INLINE_VALUES = 2048  # smaller arrays go into the JSON, for the same reason
+# An array takes two files. Beyond so many, such as a network's layers, they share one of bytes.
+MAX_OWN_ARRAYS = 10
+POOL = "pool"
+
+
+@dataclass
+class _Writer:
+    group: zarr.Group
+    n_arrays: int = 0
+    pooled: list[np.ndarray] = field(default_factory=list)
+
+    def create(self, name: str, shape: tuple[int, ...], dtype: np.dtype) -> zarr.Array:
+        self.n_arrays += 1
+        return _create(self.group, name, shape, dtype)
+
+    def put(self, name: str, array: np.ndarray) -> dict[str, Any]:
+        if self.n_arrays < MAX_OWN_ARRAYS or array.nbytes >= CHUNK_BYTES * CHUNKS_PER_SHARD:
+            self.create(name, array.shape, array.dtype)[...] = array
+            return {"type": "array", "name": name}
+        place = [self.n_pooled_bytes, self.n_pooled_bytes + array.nbytes]
+        self.pooled.append(array)
+        return {"type": "pooled", "dtype": array.dtype.str, "shape": array.shape, "at": place}
+
+    @property
+    def n_pooled_bytes(self) -> int:
+        return sum(array.nbytes for array in self.pooled)
+
+    def finish(self) -> None:
+        if self.pooled:
+            pool = self.create(POOL, (self.n_pooled_bytes,), np.dtype(np.uint8))
+            _write_stream(pool, (array.ravel().view(np.uint8) for array in self.pooled))
 
 
 def save(path: Path, record: Any) -> None:
@@ -43,7 +74,9 @@ def publishing(path: Path) -> Iterator[zarr.Group]:
 
 
 def write(group: zarr.Group, record: Any) -> None:
-    group.attrs["record"] = _encode(record, group, "record")
+    writer = _Writer(group)
+    group.attrs["record"] = _encode(record, writer, "record")
+    writer.finish()
 
 
 def load(path: Path) -> Any:
@@ -56,11 +89,11 @@ def attributes(path: Path) -> dict[str, Any]:
     return zarr.open_group(path, mode="r").attrs.asdict()
 
 
-def _encode(value: Any, group: zarr.Group, name: str) -> Any:
+def _encode(value: Any, writer: _Writer, name: str) -> Any:
     """Every JSON object has a "type", so that users' own keys cannot be mistaken for ours."""
 
     def part(item: Any, step: object) -> Any:
-        return _encode(item, group, f"{name}.{step}")
+        return _encode(item, writer, f"{name}.{step}")
 
     if isinstance(value, Record):
         members = {f.name: part(getattr(value, f.name), f.name) for f in fields(value)}  # type: ignore[arg-type]
@@ -72,15 +105,14 @@ def _encode(value: Any, group: zarr.Group, name: str) -> Any:
     if isinstance(value, list | tuple):
         return [part(item, number) for number, item in enumerate(value)]
     if isinstance(value, Lazy):
-        _write_stream(_create(group, name, value.shape, value.dtype), value.pieces())
+        _write_stream(writer.create(name, value.shape, value.dtype), value.pieces())
         shapes = {span.grid: [span.grid_rows, span.cols] for span in value.spans}
         return {"type": "lazy", "name": name, "grids": np.array([*shapes.values()]).tolist()}
     if isinstance(value, np.ndarray):
         if value.size <= INLINE_VALUES:
             values = value.ravel().tolist()
             return {"type": "list", "dtype": value.dtype.name, "shape": value.shape, "of": values}
-        _create(group, name, value.shape, value.dtype)[...] = value
-        return {"type": "array", "name": name}
+        return writer.put(name, value)
     if "scipy.sparse" in sys.modules and sys.modules["scipy.sparse"].issparse(value):
         matrix = value.tocsr()
         parts = part([matrix.data, matrix.indices, matrix.indptr], "csr")
@@ -104,6 +136,8 @@ def _decode(stored: Any, group: zarr.Group) -> Any:
             return np.array(values, dtype).reshape(shape)
         case {"type": "array", "name": name}:
             return _member(group, name)[...]
+        case {"type": "pooled", "dtype": dtype, "shape": shape, "at": [start, stop]}:
+            return np.asarray(_member(group, POOL)[start:stop]).view(dtype).reshape(shape)
         case {"type": "sparse", "shape": shape, "parts": parts}:
             from scipy.sparse import csr_array
 

@@ -15,6 +15,11 @@ pytestmark = pytest.mark.slurm
 
 CONFIG = "batch: {sheet: scenes.csv, defaults: {n_clusters: 3}}\n"
 SHEET = "data,method,device\na.tif,,\nb.tif,,\nempty.tif,,\ngpu.tif,spectral,auto\n"
+PARTITIONS = """
+partitions:
+  main: {max_runtime: 2880}
+  accelerated: {max_runtime: 2880, max_gpu: 1}
+"""
 # Makes a pack need more memory than it was estimated at, though less than twice that.
 BALLAST = """\
 import sys, time
@@ -52,6 +57,8 @@ def test_a_batch_gives_the_labels_of_a_local_run(slurm, folder, tmp_path):
     snakemake = [sys.executable, "-m", "snakemake", "--snakefile", ROOT / "workflow" / "Snakefile"]
     snakemake += ["--profile", ROOT / "workflow" / "profiles" / "slurm", "--cores", "2"]
     snakemake += ["--slurm-init-seconds-before-status-checks", "3", "--configfile", "config.yaml"]
+    (tmp_path / "partitions.yaml").write_text(PARTITIONS)
+    snakemake += ["--slurm-partition-config", tmp_path / "partitions.yaml"]
     with (tmp_path / "log").open("w") as log:
         running = subprocess.Popen(
             [*slurm.prefix(folder), f"PYTHONPATH={search_path}", *snakemake], stdout=log, stderr=log
@@ -71,6 +78,7 @@ def test_a_batch_gives_the_labels_of_a_local_run(slurm, folder, tmp_path):
     jobs = slurm.jobs()
     (on_gpu,) = (job for job in jobs if "gpu" in job.get("TresPerJob", ""))
     assert on_gpu["Comment"].startswith("rule_fit_")
+    assert [job for job in jobs if job["Partition"] == "accelerated"] == [on_gpu]
     groups = [job["Comment"] for job in jobs if "short" in job["Comment"]]
     assert len(groups) == 2
     assert "build_features_ingest" in groups[0]
