@@ -119,6 +119,8 @@ def of_stage(stage: str, chain: Mapping[str, Link], size: Size) -> Estimate:
             mb, seconds = mb + pairs_mb, seconds + more
         return Estimate(mb, seconds, torch=torch, gpu=gpu)
     found = replace(_streaming(stage, size, width, n_fitted), gpu=gpu)
+    if stage == "complete" and "simulate" in chain:  # no header tells of other gaps
+        return found.plus(150, 5 + size.n_samples / 2000)
     return _with_steps_of(chain, found) if stage in {"encode", "assign"} else found
 
 
@@ -168,7 +170,7 @@ def _pairwise(
 ) -> tuple[float, float]:
     """The MB and seconds of a method's coefficients, which tie samples to samples or anchors."""
     if "anchors_above" not in fit:
-        return declared_mb, declared_mb / 40
+        return 1.25 * declared_mb, declared_mb / 40
     partners = n_fitted if n_fitted <= fit["anchors_above"] else fit["n_anchors"]
     n_views = max(size.n_views, 3 * size.on_grid)
     coefficients = n_views * n_fitted * partners / 1e6
@@ -180,8 +182,8 @@ def _streaming(stage: str, size: Size, width: int, n_fitted: int) -> Estimate:
     match stage:
         case "truth":
             return Estimate(size.loaded_mb + 80 * size.n_samples / 1e6, 0.1 + size.n_samples / 5e6)
-        case "complete":  # nothing to do for whole views, which only their values tell
-            return size.streamed(bands, 16, 0.1).plus(min(size.n_samples / 10, 400))
+        case "complete":  # it has nothing to do for whole views
+            return size.streamed(bands, 16, 0.02).plus(50)
         case "ingest" | "simulate":
             return size.streamed(bands, 8, 0.02).plus(size.loaded_mb * size.on_grid)
         case "reduce":
