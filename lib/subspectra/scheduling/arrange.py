@@ -14,6 +14,7 @@ from subspectra.scheduling.schedule import Job, Ref, Schedule
 SMALL_RUN_SECONDS = 20
 MIN_RUNS_TO_PACK = 8  # of a lone dataset
 MIN_PACK_SECONDS, MAX_PACK_SECONDS = 10, 600
+LEFTOVER_MB = 0.5  # what a run in a pack does not give back
 SHORT_JOB_SECONDS, MAX_GROUP_SECONDS = 300, 1200
 SECONDS_PER_THREAD = 30  # less work than this is not worth a thread's place in the queue
 TIME_MARGIN, START_MINUTES = 3, 3
@@ -38,7 +39,7 @@ def arrange(plan: Plan, pending: Collection[Ref], machine: Machine) -> Schedule:
         pack = "run_pack", digest(runs)
         label = ", ".join(plan[run].label for run in runs)
         schedule[pack] = Job(label, (), {"runs": [plan[run].task for run in runs]})
-        estimates[pack] = in_turn(small[run] for run in runs)
+        estimates[pack] = in_turn(small[run] for run in runs).plus(LEFTOVER_MB * len(runs))
         results.append(pack)
     schedule[final] = replace(plan[final], needs=tuple(results))
 
