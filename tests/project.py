@@ -5,6 +5,7 @@ import os
 import re
 import subprocess
 import sys
+import time
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -14,13 +15,15 @@ from ruamel.yaml import YAML
 from planted import read_band, scene, write_geotiff
 
 ROOT = Path(__file__).parents[1]
+# Snakemake's plugin calls scontrol at each start. Without a config, that would search the network.
+NO_CLUSTER = {"SLURM_CONF": os.devnull}
 
 
 def command(*arguments, cwd=None, env=None, module="subspectra", check=True):
     done = subprocess.run(
         [sys.executable, "-m", module, *map(str, arguments)],
         cwd=cwd,
-        env=os.environ | (env or {}),
+        env=os.environ | NO_CLUSTER | (env or {}),
         capture_output=True,
         text=True,
     )
@@ -28,9 +31,30 @@ def command(*arguments, cwd=None, env=None, module="subspectra", check=True):
     return done
 
 
+def wait_until(condition, what, seconds=120):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline, f"Gave up waiting until {what}."
+        time.sleep(0.02)
+
+
+def with_startup_code(folder, code):
+    """The environment in which every Python process first runs this."""
+    (folder / "startup").mkdir()
+    (folder / "startup" / "sitecustomize.py").write_text(code)
+    folders = [str(folder / "startup"), os.environ.get("PYTHONPATH")]
+    return {"PYTHONPATH": os.pathsep.join(filter(None, folders))}
+
+
 def read_rows(path):
     with path.open(encoding="utf-8", newline="") as file:
         return list(csv.DictReader(file))
+
+
+def labels_under(output):
+    """The map of each run that the summary lists, in a form that can be compared."""
+    paths = (row["labels"] for row in read_rows(output / "summary.csv"))
+    return {path: read_band(output / path).tolist() for path in paths}
 
 
 @dataclass

@@ -1,13 +1,16 @@
 import json
+import resource
 
 import numpy as np
 import pytest
 from scipy import sparse
 
+from planted import write_geotiff
 from subspectra import store
 from subspectra.blocks import Lazy, split_rows
 from subspectra.dataset import Dataset, Grid, Tile, View
 from subspectra.errors import InputError
+from subspectra.files import replacing
 
 
 def streamed(values, shapes):
@@ -53,6 +56,17 @@ def test_a_large_array_takes_few_files(tmp_path):
     assert sum(path.is_file() for path in tmp_path.rglob("*")) <= 5
 
 
+def test_many_arrays_take_few_files_and_come_back_the_same(tmp_path):
+    rng = np.random.default_rng(0)
+    kinds = [np.float32, np.float64, np.int16, bool] * 15
+    layers = [(3 * rng.random((47, 51 + n))).astype(kind).T for n, kind in enumerate(kinds)]
+    store.save(tmp_path / "a.zarr", layers)
+    assert sum(path.is_file() for path in tmp_path.rglob("*")) <= 25
+    for found, layer in zip(store.load(tmp_path / "a.zarr"), layers, strict=True):
+        np.testing.assert_array_equal(found, layer, strict=True)
+        assert found.flags.writeable
+
+
 @pytest.mark.parametrize("kind", ["pathlib.Path", "subspectra.store.Path"])
 def test_only_our_own_records_are_built(tmp_path, kind):
     store.save(tmp_path / "a.zarr", Grid(1, 2))
@@ -62,3 +76,15 @@ def test_only_our_own_records_are_built(tmp_path, kind):
     metadata.write_text(json.dumps(content))
     with pytest.raises(InputError, match="does not write"):
         store.load(tmp_path / "a.zarr")
+
+
+def test_a_raster_that_the_disk_cut_short_is_not_published(tmp_path):
+    values = np.random.default_rng(0).random((40, 40), np.float32)
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (3000, limits[1]))
+    try:
+        with pytest.raises(OSError, match="No space"), replacing(tmp_path / "a.tif") as partial:
+            write_geotiff(partial, values)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert not list(tmp_path.iterdir())
