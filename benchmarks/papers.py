@@ -17,6 +17,7 @@ from typing import Any
 
 import numpy as np
 
+import subspectra
 from subspectra.config import Run, anchored, expand, read_config
 from subspectra.in_memory import Records
 from subspectra.keys import digest
@@ -36,7 +37,8 @@ def measure(runs: list[Run], device: str) -> list[tuple[str, list[float]]]:
     for run in runs:
         settings = run.dataset.model_dump(include=set(Preparation.model_fields))
         settings |= run.settings.model_dump(include=set(MethodSettings.model_fields))
-        chain = Records.of_run(data, settings | {"device": device}, run.seed, truth).chain
+        settings, drop_noisy = settings | {"device": device}, run.dataset.bands.drop_noisy
+        chain = Records.of_run(data, settings, run.seed, truth, drop_noisy=drop_noisy).chain
         keys, known, reached = {}, {"ingest": data, "truth": truth}, {}
         for stage in (stage for stage in chain if stage not in NOT_TIMED):
             link = reached[stage] = chain[stage]
@@ -54,9 +56,16 @@ def measure(runs: list[Run], device: str) -> list[tuple[str, list[float]]]:
             sum(done[key][1] for key in keys.values()),
             share or np.nan,
         ]
-        print(f"  {run.folder}: {figures[0]:.3f}, {figures[1]:.0f} s, {figures[2]:.3f}", flush=True)
+        print(f"  {run.folder}: {figures[0]:.3f}, {figures[1]:.1f} s, {figures[2]:.3f}", flush=True)
         measured.append((f"{run.dataset_name}/{run.name}", figures))
     return measured
+
+
+def warm_up(device: str) -> None:
+    """Imports and the start of a GPU are no method's time."""
+    views = list(np.random.default_rng(0).random((2, 50, 4)))
+    subspectra.cluster(views, 2, "csmsc", device=device)
+    subspectra.cluster(views, 2, "dscnet", device=device, pretrain={"steps": 1}, fit={"steps": 1})
 
 
 def main() -> None:
@@ -72,14 +81,14 @@ def main() -> None:
     for run in expand(anchored(config, given.config.parent)):
         if re.search(given.only, run.folder):
             groups[run.dataset_name, run.seed].append(run)
-    with ProcessPoolExecutor(given.jobs, get_context("spawn")) as pool:
+    with ProcessPoolExecutor(given.jobs, get_context("spawn"), warm_up, [given.device]) as pool:
         for measured in pool.map(measure, groups.values(), repeat(given.device)):
             for name, figures in measured:
                 results[name].append(figures)
     for name, rows in results.items():
         (accuracy, seconds, share), spread = np.mean(rows, axis=0), np.std(rows, axis=0)[0]
         pairs = "" if np.isnan(share) else f", {share:.3f} of inferred pairs in one class"
-        print(f"{name}: {accuracy:.3f} ± {spread:.3f}, {seconds:.0f} s{pairs}")
+        print(f"{name}: {accuracy:.3f} ± {spread:.3f}, {seconds:.1f} s{pairs}")
 
 
 if __name__ == "__main__":

@@ -15,7 +15,7 @@ from subspectra.review.typicality import Typicality
 from subspectra.stages import clean, complete
 from subspectra.stages.assign import Assigned
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 VERSION_KEY = "subspectra_model_format"
 
 

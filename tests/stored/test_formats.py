@@ -6,8 +6,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+import brief
 import subspectra
-from planted import scene, subspaces
+from planted import blobs, pictures, scene, subspaces
 from subspectra.config import anchored, expand, read_config
 
 RELEASED = sorted(Path(__file__).parent.glob("format-*"))
@@ -16,11 +17,18 @@ RELEASED = sorted(Path(__file__).parent.glob("format-*"))
 def inputs():
     cube, truth = scene(rows=12, cols=15, noise=60)
     samples = subspaces(n_each=15, n_features=12)[0]
+    holed = blobs(12)[0]
+    holed[0][:4] = holed[1][4:8] = np.nan
     return {
         "bench": np.pad(cube, ((2, 2), (2, 2), (0, 0)), constant_values=50),
         "patches": [cube, truth + cube[..., 0] / 1e4],
         "derived": cube,
         "table": [samples[:, :6], samples[:, 6:]],
+        "holes": holed,
+        "codes": holed,
+        "halves": samples,
+        "pictures": pictures(10)[0],
+        "voted": samples,
     }
 
 
@@ -41,6 +49,11 @@ def write_release(folder):
         "patches": {"method": "egcsc", "features": few | {"patch_size": 3}},
         "derived": {"method": "csmsc", "features": few},
         "table": {},
+        "holes": {},
+        "codes": {"method": "sure", "fit": brief.SURE | {"hidden_size": 8}},
+        "halves": {"method": "sure", "fit": brief.SURE | {"hidden_size": 8}},
+        "pictures": {"method": "ncsc", "pretrain": {"channels": [2, 2], "steps": 60}},
+        "voted": brief.RUC,
     }
     labels = {}
     for name, data in inputs().items():
@@ -55,9 +68,9 @@ def write_release(folder):
 @pytest.mark.parametrize("folder", RELEASED, ids=lambda folder: folder.name)
 def test_a_released_model_gives_its_labels(folder):
     expected = json.loads((folder / "labels.json").read_text())
-    for name, data in inputs().items():
-        labels = subspectra.apply(folder / f"{name}.zarr", data).labels
-        assert np.mean(labels == expected[name]) > 0.98, name
+    for name, labels in expected.items():
+        found = subspectra.apply(folder / f"{name}.zarr", inputs()[name]).labels
+        assert np.mean(found == labels) > 0.98, name
 
 
 @pytest.mark.parametrize("folder", RELEASED, ids=lambda folder: folder.name)

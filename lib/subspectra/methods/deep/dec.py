@@ -8,9 +8,9 @@ from torch import Tensor, nn
 from torch.nn.functional import normalize
 
 from subspectra.methods.contract import Fitted, Problem
+from subspectra.methods.deep.parts.augmentations import weak_or_plain
 from subspectra.methods.deep.parts.autoencoder import Autoencoder
 from subspectra.methods.deep.parts.expression import check_alive
-from subspectra.methods.deep.parts.augmentations import weak_or_plain
 from subspectra.methods.deep.parts.inputs import Inputs
 from subspectra.methods.deep.settings import DecSettings
 from subspectra.partition.kmeans import kmeans

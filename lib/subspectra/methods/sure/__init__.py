@@ -6,13 +6,13 @@ from subspectra.methods.declaration import Method, TrainingSettings
 
 
 class SureSettings(TrainingSettings):
-    epochs: PositiveInt = 80
-    """How many times to pass over the paired samples."""
+    epochs: PositiveInt = 120
+    """Passes over the paired samples, each of 8 to 40 batches."""
     batch_size: PositiveInt = 128
     """Samples in a batch. Each is a true pair, and a negative of every other."""
     learning_rate: PositiveFloat = 3e-3
     """Of Adam."""
-    hidden_size: PositiveInt = 1024
+    hidden_size: PositiveInt = 512
     """The units in each of the three hidden layers of every encoder and decoder."""
     code_size: PositiveInt = 10
     """The size of each view's code."""

@@ -21,7 +21,7 @@ from subspectra.training.network import Network
 
 DROPOUT = 0.2
 INPUT_VARIANCE = 0.1  # about that of the paper's data, for which it weighed the losses
-MIN_BATCHES = 8  # in an epoch, or a small data set would get few steps
+MIN_BATCHES, MAX_BATCHES = 8, 40  # in an epoch, so that any data gets enough steps, and no more
 
 
 def learn_encoders(
@@ -115,7 +115,7 @@ class Pairs:
 
 def _train(trainer: Trainer, model: Sure, views: list[Tensor], present: Tensor) -> int:
     settings, n_samples = model.settings, len(present)
-    n_batches = max(MIN_BATCHES, round(n_samples / settings.batch_size))
+    n_batches = min(max(round(n_samples / settings.batch_size), MIN_BATCHES), MAX_BATCHES)
 
     def encoded_batches() -> Iterator[tuple[list[Tensor], list[Tensor], Pairs]]:
         for batch in trainer.batches(n_samples, settings.batch_size, n_batches):
