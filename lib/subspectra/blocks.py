@@ -5,10 +5,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from subspectra.limits import BLOCK_VALUES
 from subspectra.parallel import in_order
 from subspectra.record import Record
-
-BLOCK_VALUES = 2**22
 
 
 @dataclass(frozen=True)

@@ -1,9 +1,12 @@
-"""Refusing a fit whose memory is quadratic, before it starts."""
+"""The bounds on memory, which planning knows without loading a numerical library."""
 
 import os
 
 from subspectra.errors import SettingsError
 
+BLOCK_VALUES = 2**22
+MAX_SURVEY_VALUES = 2**24
+MAX_THREADS = 4  # every thread holds a block and its temporaries
 # The machine that plans may not be the one that computes, so planning only knows this bound.
 LARGEST_MACHINE_BYTES = 4 * 10**12
 

@@ -10,11 +10,10 @@ from typing import TypeVar
 from threadpoolctl import threadpool_limits
 from tqdm import tqdm
 
+from subspectra.limits import MAX_THREADS
+
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
-
-# Every thread holds a block and its temporaries, so this also bounds memory.
-MAX_THREADS = 4
 
 
 def thread_count() -> int:

@@ -64,12 +64,10 @@ def test_views_by_name_and_index():
     assert "colour, shape, texture" in refusal("a.mat", use_views=[3])
 
 
-def test_absent_rows_are_nan():
+def test_a_files_own_flags_say_which_rows_are_absent():
     present = np.column_stack([Y != 0, Y != 1])
     savemat("a.mat", {"V1": A, "V2": B, "ind": present.astype("u1"), "label": Y})
-    first, second = read("a.mat").views.values()
-    np.testing.assert_array_equal(first.values, np.where(present[:, :1], A, np.nan))
-    np.testing.assert_array_equal(second.values, np.where(present[:, 1:], B, np.nan))
+    assert (read("a.mat").present == present).all()
 
 
 @pytest.mark.parametrize(

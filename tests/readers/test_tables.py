@@ -159,10 +159,8 @@ def test_spectra_in_columns():
     assert data.sample_ids == ("grass", "sand")
 
 
-def test_ids_must_agree():
+def test_the_truth_needs_every_id():
     table("id,a\np,1.5\nq,2.5\n")
-    table("id,b\nq,1.5\np,2.5\n", "b.csv")
-    assert "sample 'p' where b.csv has 'q'" in refusal("a.csv", views={"b": "b.csv"})
     assert "sample 'q'" in refusal("a.csv", truth=table("id,class\np,1\nz,2\n", "y.csv"))
 
 

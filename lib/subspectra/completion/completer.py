@@ -4,10 +4,11 @@ from collections.abc import Iterator, Mapping
 
 import numpy as np
 
-from subspectra.blocks import BLOCK_VALUES, Block, Step
+from subspectra.blocks import Block, Step
 from subspectra.dataset import Dataset, through
-from subspectra.features.sampling import MAX_SURVEY_VALUES, spread_over
+from subspectra.features.sampling import spread_over
 from subspectra.features.scaling import unit_length
+from subspectra.limits import BLOCK_VALUES, MAX_SURVEY_VALUES
 from subspectra.partition.kmeans import closeness
 from subspectra.record import Record
 

@@ -7,9 +7,9 @@ from functools import cached_property
 import numpy as np
 
 from subspectra.dataset import Dataset
+from subspectra.limits import MAX_SURVEY_VALUES
 
 MAX_SURVEY_SAMPLES = 2**17
-MAX_SURVEY_VALUES = 2**24
 
 
 def spread_over(mask: np.ndarray, count: int) -> np.ndarray:

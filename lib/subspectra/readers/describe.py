@@ -4,10 +4,11 @@ from typing import Any
 
 import numpy as np
 
-from subspectra.blocks import BLOCK_VALUES, Span
+from subspectra.blocks import Span
 from subspectra.cleaning.coverage import Coverage
 from subspectra.dataset import Dataset, Grid, View
 from subspectra.errors import InputError
+from subspectra.limits import BLOCK_VALUES
 from subspectra.readers.assembly import assemble
 from subspectra.readers.classes import numbered
 from subspectra.readers.cubes import dense

@@ -5,7 +5,7 @@ from threading import RLock
 
 import numpy as np
 
-from subspectra.blocks import BLOCK_VALUES
+from subspectra.limits import BLOCK_VALUES
 from subspectra.readers.raster import ReadWindow
 
 KEPT_BYTES = 2**29  # for all files together

@@ -8,10 +8,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from subspectra.blocks import BLOCK_VALUES
 from subspectra.chain import Link
-from subspectra.features.sampling import MAX_SURVEY_VALUES
-from subspectra.parallel import MAX_THREADS
+from subspectra.limits import BLOCK_VALUES, MAX_SURVEY_VALUES, MAX_THREADS
 from subspectra.readers.options import DataOptions
 
 PYTHON_MB = 150  # with NumPy, Zarr and GDAL

@@ -3,7 +3,8 @@
 from dataclasses import replace
 
 from subspectra.dataset import Dataset
-from subspectra.features.sampling import MAX_SURVEY_VALUES, spread_over
+from subspectra.features.sampling import spread_over
+from subspectra.limits import MAX_SURVEY_VALUES
 from subspectra.partition.nearest import LABEL
 from subspectra.review.typicality import Digest, Typicality
 from subspectra.stages.assign import Assigned

@@ -23,10 +23,10 @@ def test_pictures_are_clustered_through_convolutions(method):
     )
 
 
-@pytest.mark.parametrize("method", ["dscnet", "cc"])
-def test_patches_of_several_views_and_representatives_give_a_whole_map(method):
+@pytest.mark.parametrize(("method", "size"), [("dscnet", 1), ("dec", 3), ("cc", 3)])
+def test_several_views_of_a_scene_are_fitted_on_representatives(method, size):
     cube, truth = scene()
-    features = {"patch_size": 3, "max_exact": 100, "n_representatives": 200}
+    features = {"patch_size": size, "max_exact": 100, "n_representatives": 200}
     result = brief.cluster([cube, truth * 2.0], 3, method, truth=truth, features=features)
     assert result.form == "linear-time"
     assert result.scores.oa > 0.9
