@@ -1,5 +1,6 @@
 """The subspace discriminator: a basis for each cluster, which scores codes by their residual."""
 
+import math
 from collections.abc import Callable
 
 import torch
@@ -25,7 +26,8 @@ def uniform(like: Tensor) -> Tensor:
 
 
 def gaussian(like: Tensor) -> Tensor:
-    return nn.init.trunc_normal_(torch.empty_like(like), a=0, b=1)
+    """Within (0, 1], by the inverse distribution: PyTorch's own draws again and again."""
+    return (uniform(like) * math.erf(0.5**0.5)).erfinv() * 2**0.5
 
 
 def residuals(lengths: Tensor | float, along: Tensor, bases: Tensor) -> Tensor:
