@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from subspectra.errors import SettingsError
-from subspectra.limits import LARGEST_MACHINE_BYTES, check_memory
+from subspectra.limits import LARGEST_MACHINE_BYTES, check_memory, fitted_count
 from subspectra.methods.declaration import SECTIONS
 from subspectra.methods.registry import find_method
 from subspectra.settings import MethodSettings, Preparation
@@ -179,7 +179,7 @@ def _check_size(
             "Lower n_clusters."
         )
     exact = outline.n_samples <= features["max_exact"]
-    n_fitted = outline.n_samples if exact else min(outline.n_samples, features["n_representatives"])
+    n_fitted = fitted_count(outline.n_samples, features)
     check_memory(n_fitted, exact, bytes_per_pair, LARGEST_MACHINE_BYTES)
 
 

@@ -1,6 +1,8 @@
 """The bounds on memory, which planning knows without loading a numerical library."""
 
 import os
+from collections.abc import Mapping
+from typing import Any
 
 from subspectra.errors import SettingsError
 
@@ -13,6 +15,12 @@ LARGEST_MACHINE_BYTES = 4 * 10**12
 
 def installed_bytes() -> int:
     return os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
+
+
+def fitted_count(n_samples: int, features: Mapping[str, Any]) -> int:
+    """How many of so many samples a method is fitted on, under its `features` settings."""
+    exact = n_samples <= features["max_exact"]
+    return n_samples if exact else min(n_samples, features["n_representatives"])
 
 
 def check_memory(n_fitted: int, exact: bool, bytes_per_pair: int, available: int) -> None:

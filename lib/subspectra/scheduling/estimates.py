@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from subspectra.chain import Link
-from subspectra.limits import BLOCK_VALUES, MAX_SURVEY_VALUES, MAX_THREADS
+from subspectra.limits import BLOCK_VALUES, MAX_SURVEY_VALUES, MAX_THREADS, fitted_count
 from subspectra.readers.options import DataOptions
 
 PYTHON_MB = 150  # with NumPy, Zarr and GDAL
@@ -97,8 +97,7 @@ class Size:
 
 def of_stage(stage: str, chain: Mapping[str, Link], size: Size) -> Estimate:
     settings, features = chain[stage].settings, chain["features"].settings
-    exact = size.n_samples <= features["max_exact"]
-    n_fitted = size.n_samples if exact else min(size.n_samples, features["n_representatives"])
+    n_fitted = fitted_count(size.n_samples, features)
     width = _feature_width(chain, size)
     fitted_mb = 4 * n_fitted * width / 1e6
     pairs_mb = settings.get("bytes_per_pair", 0) * n_fitted**2 / 1e6

@@ -20,6 +20,7 @@ from subspectra import checkpoints
 from subspectra.errors import SolverError
 from subspectra.files import replacing
 from subspectra.tensors import resolve_device
+from subspectra.training.network import SAMPLES_AT_ONCE
 
 log = logging.getLogger(__name__)
 
@@ -27,7 +28,6 @@ Losses: TypeAlias = Mapping[str, Tensor]
 CHECKPOINT_SECONDS = 20.0
 PROGRESS_SECONDS = 10.0
 STEPS_PER_ROUND = 50
-SAMPLES_AT_ONCE = 1024
 
 
 class Memo(SimpleNamespace):

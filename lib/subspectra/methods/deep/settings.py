@@ -17,7 +17,6 @@ Steps = Annotated[int, Field(ge=0, description="How many batches to train on.")]
 BatchSize = Annotated[int, Field(ge=2, description="The samples in a batch.")]
 Rate = Annotated[float, Field(gt=0, description="The optimiser's step size.")]
 Augment = Annotated[bool, Field(description="Train on weak views of the samples.")]
-Share = Annotated[float, Field(ge=0, le=1)]
 Channels = list[PositiveInt]
 
 
@@ -118,7 +117,7 @@ class DecSettings(TrainingSettings):
     augment: Augment = True
     refresh_every: PositiveInt = 40
     """The steps T between new targets."""
-    tolerance: Share = 0.001
+    tolerance: float = Field(default=0.001, ge=0, le=1)
     """Stop when a smaller share of the labels has changed between two targets."""
 
 
